@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"berth.dev/berth/internal/input"
+	"berth.dev/berth/internal/cli/input"
 	"berth.dev/berth/internal/testbed"
 )
 

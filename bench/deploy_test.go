@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"testing"
 
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/deploy/inventory"
-	"berth.dev/berth/internal/deploy/kube"
-	"berth.dev/berth/internal/manifest"
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy/revision"
 	"berth.dev/berth/internal/testbed/cluster"
 )
 
@@ -67,5 +68,5 @@ func configMaps(b *testing.B, n int, value string) deploy.Desired {
 	if err != nil {
 		b.Fatal(err)
 	}
-	return deploy.Desired{Digest: stream.Digest(), Objects: stream}
+	return deploy.Desired{Revision: revision.Revision{Digest: stream.Digest(), Objects: stream}}
 }

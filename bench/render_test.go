@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/input"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/cli/input"
+	"berth.dev/berth/internal/packaging/references"
 	"berth.dev/berth/internal/testbed"
 )
 
@@ -46,7 +46,7 @@ func workloadByHand(b *testing.B, n int) job {
 		for name, text := range app.Spec.Fetch[0].Inline.Paths {
 			files[app.Name+"/"+name] = &fstest.MapFile{Data: []byte(text)}
 		}
-		secret, _ := set.Data(app.Namespace, store.References(app.Spec)[0])
+		secret, _ := set.Data(app.Namespace, references.References(app.Spec)[0])
 		files[app.Name+"/values.yaml"] = &fstest.MapFile{Data: secret[secret.Keys()[0]]}
 		j.pipelines = append(j.pipelines, []commandLine{
 			{peerProgram("helm"), "template", app.Name, app.Name + "/" + app.Spec.Template[0].HelmTemplate.Path, "--values", app.Name + "/values.yaml"},

@@ -9,17 +9,38 @@ import (
 	"strings"
 	"testing"
 
+	"berth.dev/berth/internal/base/buildinfo"
 	"berth.dev/berth/internal/testbed"
-	"berth.dev/berth/internal/version"
 )
 
 const module = "berth.dev/berth/"
 
-// layers lists the folders of internal/. Each may import only those before it.
+// layers lists the parts of internal/. Each may import only itself and those before it.
 var layers = []string{
-	"ballast", "suggest", "version", "document", "tree", "versions", "mask", "manifest", "store", "values", "steps",
-	"protoschema", "source", "decrypt", "engine", "render", "worker", "catalog", "input", "local", "explain",
-	"deploy", "slotedit", "controller", "migrate", "cli", "testbed",
+	"base",
+	"crdgen",
+	"packaging/references",
+	"packaging/cluster",
+	"packaging/fetch",
+	"packaging/render",
+	"packaging/catalog",
+	"packaging/deploy",
+	"packaging/pipeline",
+	"slots",
+	"controller",
+	"ui",
+	"cli",
+	"testbed",
+}
+
+// apart lists, for a layer, the earlier ones that it must still do without.
+var apart = map[string][]string{
+	// The two products share nothing but base.
+	"packaging": {"crdgen"},
+	// A render is a pure function, so it cannot reach a source or a cluster.
+	"packaging/render": {"packaging/cluster", "packaging/fetch"},
+	// A deploy works from a revision, and so needs neither a source nor a template.
+	"packaging/deploy": {"packaging/fetch", "packaging/render", "packaging/catalog"},
 }
 
 // imports returns what each package's own files import, tests aside.
@@ -38,40 +59,68 @@ func goList(t *testing.T, args ...string) string {
 	return testbed.Run(t, list)
 }
 
-func layerOf(t *testing.T, path string) int {
-	rest, isInternal := strings.CutPrefix(path, "internal/")
-	if !isInternal {
-		if strings.HasPrefix(path, "cmd/") {
-			return slices.Index(layers, "cli")
-		}
-		return -1
-	}
-	folder, _, _ := strings.Cut(rest, "/")
-	if !slices.Contains(layers, folder) {
-		t.Errorf("internal/%s is in no layer: add it here and to ARCHITECTURE.md", folder)
-	}
-	return slices.Index(layers, folder)
+// within reports whether a package is a folder of internal/, or lies below it.
+func within(path, folder string) bool {
+	return strings.HasPrefix(path+"/", "internal/"+folder+"/")
 }
 
-func TestImportsPointOneWay(t *testing.T) {
+// layerOf returns a package's place in layers. The public API comes before them all.
+func layerOf(t *testing.T, path string) int {
+	if strings.HasPrefix(path, "cmd/") {
+		return slices.Index(layers, "cli")
+	}
+	place := slices.IndexFunc(layers, func(layer string) bool { return within(path, layer) })
+	if place < 0 && strings.HasPrefix(path, "internal/") {
+		t.Errorf("%s is in no layer: add it here and to ARCHITECTURE.md", path)
+	}
+	return place
+}
+
+// ownImports calls visit for each import of one of this module's packages by another.
+func ownImports(t *testing.T, visit func(from, to string)) {
 	for from, imported := range imports(t) {
 		for _, path := range imported {
-			if to, ours := strings.CutPrefix(path, module); ours && layerOf(t, to) > layerOf(t, from) && !strings.HasPrefix(to, "internal/testbed") {
-				t.Errorf("%s imports %s, which comes after it", from, to)
+			to, ours := strings.CutPrefix(path, module)
+			if ours && !within(to, "testbed") {
+				visit(from, to)
 			}
 		}
 	}
 }
 
-func TestEachEngineAloneImportsItsLibrary(t *testing.T) {
+func TestImportsPointOneWay(t *testing.T) {
+	ownImports(t, func(from, to string) {
+		if layerOf(t, to) > layerOf(t, from) {
+			t.Errorf("%s imports %s, which comes after it", from, to)
+		}
+	})
+}
+
+func TestSomeLayersStayApart(t *testing.T) {
+	ownImports(t, func(from, to string) {
+		for layer, others := range apart {
+			forbidden := slices.ContainsFunc(others, func(other string) bool { return within(to, other) })
+			if within(from, layer) && forbidden {
+				t.Errorf("%s imports %s", from, to)
+			}
+		}
+	})
+}
+
+func TestWithinRenderEachEngineAloneImportsItsLibrary(t *testing.T) {
 	owners := map[string]string{
-		"helm.sh/": "helm", "carvel.dev/ytt": "ytt", "github.com/k14s/": "ytt", "cuelang.org/": "cue", "sigs.k8s.io/kustomize/": "kustomize",
+		"helm.sh/":               "helm",
+		"carvel.dev/ytt":         "ytt",
+		"github.com/k14s/":       "ytt",
+		"cuelang.org/":           "cue",
+		"sigs.k8s.io/kustomize/": "kustomize",
 	}
 	for from, imported := range imports(t) {
 		for _, path := range imported {
 			for library, owner := range owners {
-				if strings.HasPrefix(path, library) && from != "internal/engine/"+owner {
-					t.Errorf("%s imports %s, which belongs to internal/engine/%s", from, path, owner)
+				folder := "packaging/render/engine/" + owner
+				if within(from, "packaging/render") && strings.HasPrefix(path, library) && !within(from, folder) {
+					t.Errorf("%s imports %s, which belongs to internal/%s", from, path, folder)
 				}
 			}
 		}
@@ -79,9 +128,10 @@ func TestEachEngineAloneImportsItsLibrary(t *testing.T) {
 }
 
 func TestRenderingReachesNothingOutside(t *testing.T) {
-	outside := []string{"os", "os/exec", "net", "net/http", "k8s.io/client-go/rest", module + "internal/source"}
+	outside := []string{"os", "os/exec", "net", "net/http", "k8s.io/client-go/rest"}
 	for from, imported := range imports(t) {
-		if !strings.HasPrefix(from, "internal/engine") && from != "internal/render" && from != "internal/decrypt" {
+		// The worker is what runs a render in another process.
+		if !within(from, "packaging/render") || within(from, "packaging/render/worker") {
 			continue
 		}
 		for _, path := range imported {
@@ -113,7 +163,7 @@ func TestModuleHasNoReplaceDirective(t *testing.T) {
 
 func TestOfflineKubernetesVersionIsTheClientLibrarys(t *testing.T) {
 	minor := strings.Split(goList(t, "-m", "-f", "{{.Version}}", "k8s.io/client-go"), ".")[1]
-	if want := "1." + minor + ".0"; version.Kubernetes != want {
-		t.Errorf("version.Kubernetes is %s, want %s", version.Kubernetes, want)
+	if want := "1." + minor + ".0"; buildinfo.Kubernetes != want {
+		t.Errorf("version.Kubernetes is %s, want %s", buildinfo.Kubernetes, want)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
-	"berth.dev/berth/internal/protoschema/plugin"
-	"berth.dev/berth/internal/version"
+	"berth.dev/berth/internal/base/buildinfo"
+	"berth.dev/berth/internal/crdgen/plugin"
 )
 
 const usage = `protoc-gen-crd turns annotated protobuf messages into CustomResourceDefinitions.
@@ -26,7 +26,7 @@ func main() {
 			os.Exit(1)
 		}
 	case os.Args[1] == "--version":
-		fmt.Println("protoc-gen-crd", version.String())
+		fmt.Println("protoc-gen-crd", buildinfo.String())
 	case os.Args[1] == "--help" || os.Args[1] == "-h":
 		fmt.Print(usage, plugin.Usage())
 	default:

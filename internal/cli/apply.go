@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/deploy"
+	"berth.dev/berth/internal/packaging/deploy"
 )
 
 type applyCommand struct {

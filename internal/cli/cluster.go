@@ -10,10 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/deploy/inventory"
-	"berth.dev/berth/internal/local"
-	"berth.dev/berth/internal/render"
+	"berth.dev/berth/internal/cli/local"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/pipeline"
+	"berth.dev/berth/internal/packaging/render"
 )
 
 const clusterInputsHelp = inputsHelp + `
@@ -72,7 +73,7 @@ func (f *clusterInputs) rendered(ctx context.Context, streams Streams, args []st
 	}
 	apps, err := f.placeAll(ctx, streams, plan)
 	for i, app := range apps {
-		app.desired = deploy.FromRender(plan.Apps[i].Inputs.Digest(), plan.Apps[i].Result)
+		app.desired = deploy.Desired{Revision: pipeline.Revision(plan.Apps[i].Inputs.Digest(), plan.Apps[i].Result)}
 		app.desired.Retry = true
 	}
 	return plan, apps, err

@@ -16,13 +16,13 @@ import (
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/catalog"
+	"berth.dev/berth/internal/base/buildinfo"
+	"berth.dev/berth/internal/cli/local"
 	"berth.dev/berth/internal/controller/prepare"
-	"berth.dev/berth/internal/deploy/kube"
-	"berth.dev/berth/internal/local"
-	"berth.dev/berth/internal/render"
-	"berth.dev/berth/internal/store"
-	"berth.dev/berth/internal/version"
+	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/references"
+	"berth.dev/berth/internal/packaging/render"
 )
 
 // kubeconfigFlags choose a cluster as kubectl's do.
@@ -46,7 +46,7 @@ func (f *kubeconfigFlags) load() (config *rest.Config, namespace string, err err
 	} else if err != nil {
 		return nil, "", fmt.Errorf("reading the kubeconfig: %w", err)
 	}
-	config.UserAgent = "berth/" + version.String()
+	config.UserAgent = "berth/" + buildinfo.String()
 	return config, namespace, nil
 }
 
@@ -104,7 +104,7 @@ func (c *liveCluster) Facts(ctx context.Context, app *kappctrl.App) (render.Clus
 }
 
 // Data implements local.Cluster.
-func (c *liveCluster) Data(ctx context.Context, namespace string, key store.Key) (store.Data, error) {
+func (c *liveCluster) Data(ctx context.Context, namespace string, key references.Key) (references.Data, error) {
 	ref := kube.Ref{APIVersion: "v1", Kind: string(key.Kind), Namespace: namespace, Name: key.Name}
 	object, err := c.client.Get(ctx, ref)
 	if err != nil {
@@ -112,12 +112,12 @@ func (c *liveCluster) Data(ctx context.Context, namespace string, key store.Key)
 	} else if object == nil {
 		return nil, nil
 	}
-	if key.Kind == store.Secret {
+	if key.Kind == references.Secret {
 		secret, err := typed[corev1.Secret](object)
-		return store.NewData(secret.Data, nil), err
+		return references.NewData(secret.Data, nil), err
 	}
 	configMap, err := typed[corev1.ConfigMap](object)
-	return store.NewData(configMap.BinaryData, configMap.Data), err
+	return references.NewData(configMap.BinaryData, configMap.Data), err
 }
 
 // Packages implements local.Cluster.
@@ -170,12 +170,12 @@ func (c *liveCluster) controlled(ctx context.Context, app *kappctrl.App) *kappct
 // masker hides the App's Secrets in messages. It reads them only if there is a message. plan may be nil.
 func (c *liveCluster) masker(ctx context.Context, plan *local.Plan, app *kappctrl.App) func(string) string {
 	hide := sync.OnceValue(func() func(string) string {
-		secrets := store.New(app.Namespace)
+		secrets := references.New(app.Namespace)
 		if plan != nil {
 			secrets = plan.Set.Store(app.Namespace, app.Spec)
 		}
-		for _, key := range store.References(app.Spec) {
-			if _, found := secrets.Entries[key]; !found && key.Kind == store.Secret {
+		for _, key := range references.References(app.Spec) {
+			if _, found := secrets.Entries[key]; !found && key.Kind == references.Secret {
 				// What the user may not read cannot be masked, and the message is one that they may read with kubectl.
 				secrets.Entries[key], _ = c.Data(ctx, app.Namespace, key)
 			}

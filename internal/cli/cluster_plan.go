@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/deploy"
+	"berth.dev/berth/internal/packaging/deploy"
 )
 
 var actionStyles = map[deploy.Action]style{

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/deploy/inventory"
-	"berth.dev/berth/internal/deploy/kube"
-	"berth.dev/berth/internal/manifest"
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
 // waitFlags say whether and how long to wait for the cluster.

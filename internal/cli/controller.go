@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/ballast"
+	"berth.dev/berth/internal/base/ballast"
 )
 
 func newController(streams Streams) *cobra.Command {

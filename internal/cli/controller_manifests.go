@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/catalog"
+	"berth.dev/berth/internal/base/buildinfo"
 	"berth.dev/berth/internal/controller/manifests"
 	"berth.dev/berth/internal/controller/prepare"
-	"berth.dev/berth/internal/version"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 func newControllerManifests(streams Streams) *cobra.Command {
@@ -33,7 +33,7 @@ func newControllerManifests(streams Streams) *cobra.Command {
 	flags.StringVarP(&options.Namespace, "namespace", "n", prepare.DefaultNamespace, "namespace to run the controller in")
 	flags.StringVar(&options.GlobalNamespace, "packaging-global-namespace", catalog.GlobalNamespace, "namespace whose Packages every namespace can install")
 	// A tag cannot hold the "+" of a version.
-	flags.StringVar(&options.Image, "image", "berth:"+strings.ReplaceAll(version.String(), "+", "_"), "the controller's image")
+	flags.StringVar(&options.Image, "image", "berth:"+strings.ReplaceAll(buildinfo.String(), "+", "_"), "the controller's image")
 	flags.BoolVar(&options.DriftWatch, "drift-watch", true, "include the ClusterRole to list and watch every kind, which repairs drift at once")
 	return cmd
 }

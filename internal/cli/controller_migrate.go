@@ -16,11 +16,11 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"berth.dev/berth/internal/catalog"
+	"berth.dev/berth/internal/controller/migrate"
 	"berth.dev/berth/internal/controller/prepare"
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/migrate"
-	"berth.dev/berth/internal/worker"
+	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/render/worker"
 )
 
 // controllerMigrate holds the flags of `berth controller migrate`.

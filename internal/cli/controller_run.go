@@ -15,10 +15,10 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"berth.dev/berth/internal/catalog"
 	"berth.dev/berth/internal/controller"
 	"berth.dev/berth/internal/controller/prepare"
-	"berth.dev/berth/internal/worker"
+	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/render/worker"
 )
 
 // controllerRun holds the flags of `berth controller run`.

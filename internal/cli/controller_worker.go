@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"berth.dev/berth/internal/worker"
+	"berth.dev/berth/internal/packaging/render/worker"
 )
 
 func newControllerWorker(Streams) *cobra.Command {

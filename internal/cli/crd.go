@@ -6,13 +6,13 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"berth.dev/berth/internal/protoschema"
-	"berth.dev/berth/internal/protoschema/compile"
-	"berth.dev/berth/internal/protoschema/diag"
+	"berth.dev/berth/internal/crdgen"
+	"berth.dev/berth/internal/crdgen/compile"
+	"berth.dev/berth/internal/crdgen/diag"
 )
 
 type crdFlags struct {
-	options      protoschema.Options
+	options      crdgen.Options
 	importPaths  []string
 	outDir       string
 	valuesSchema string
@@ -63,16 +63,16 @@ buf/validate/validate.proto and google/api/field_behavior.proto are built in.`,
 // generate returns what to print.
 func (f crdFlags) generate(files []protoreflect.FileDescriptor, forValues bool, report *diag.Report) ([]byte, error) {
 	if forValues {
-		return protoschema.ValuesSchema(files, f.valuesSchema, f.options, report)
+		return crdgen.ValuesSchema(files, f.valuesSchema, f.options, report)
 	}
-	outputs := protoschema.Build(files, f.options, report)
+	outputs := crdgen.Build(files, f.options, report)
 	switch err := report.Err(); {
 	case err != nil:
 		return nil, err
 	case f.outDir != "":
-		return nil, protoschema.WriteFiles(f.outDir, f.options, outputs)
+		return nil, crdgen.WriteFiles(f.outDir, f.options, outputs)
 	default:
-		return protoschema.Encode(f.options, outputs...)
+		return crdgen.Encode(f.options, outputs...)
 	}
 }
 

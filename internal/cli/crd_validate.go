@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/protoschema/compile"
-	"berth.dev/berth/internal/protoschema/objects"
+	"berth.dev/berth/internal/crdgen/compile"
+	"berth.dev/berth/internal/crdgen/objects"
 )
 
 func newCRDValidate(streams Streams) *cobra.Command {

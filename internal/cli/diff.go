@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/steps"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/render/steps"
 )
 
 // As with diff(1).

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/explain"
+	"berth.dev/berth/internal/cli/explain"
 )
 
 func newExplain(streams Streams) *cobra.Command {

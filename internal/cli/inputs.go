@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/local"
-	"berth.dev/berth/internal/version"
-	"berth.dev/berth/internal/versions"
+	"berth.dev/berth/internal/base/buildinfo"
+	"berth.dev/berth/internal/base/versions"
+	"berth.dev/berth/internal/cli/local"
 )
 
 const inputsHelp = `The input is one of:
@@ -41,7 +41,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&r.Set, "set", nil, "set a value in Helm's syntax, after every --values, given as `[STEP:]KEY=VALUE`")
 	flags.StringVar(&r.Name, "name", "", "install a chart, or a Package that has no install, under this `NAME`")
 	flags.StringVarP(&r.Namespace, "namespace", "n", "", "the `NAMESPACE` of that install, and of input objects that name none")
-	flags.StringVar(&r.Facts.Version, "kube-version", "", "the Kubernetes `VERSION` that templates see (default the cluster's, and offline "+version.Kubernetes+")")
+	flags.StringVar(&r.Facts.Version, "kube-version", "", "the Kubernetes `VERSION` that templates see (default the cluster's, and offline "+buildinfo.Kubernetes+")")
 	flags.StringSliceVar(&r.Facts.APIs, "api-versions", nil, "the `APIS` that a chart, or a step with kubernetesAPIs, sees (default the cluster's)")
 	flags.DurationVar(&r.Timeout, "timeout", 2*time.Minute, "stop an App's templates after this long; 0 never does")
 	flags.BoolVar(&f.strict, "strict", false, "make warnings errors, and check that a second render gives the same output")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/local"
+	"berth.dev/berth/internal/cli/local"
 )
 
 func newPackages(streams Streams) *cobra.Command {

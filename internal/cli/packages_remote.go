@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/local"
-	"berth.dev/berth/internal/source"
-	"berth.dev/berth/internal/source/web"
+	"berth.dev/berth/internal/cli/local"
+	"berth.dev/berth/internal/packaging/fetch"
+	"berth.dev/berth/internal/packaging/fetch/web"
 )
 
 // remoteFlags belong to every command that may fetch.
@@ -32,11 +32,11 @@ func (f *remoteFlags) registerTLS(cmd *cobra.Command) {
 }
 
 func (f *remoteFlags) open(streams Streams) (*local.Remote, error) {
-	options := source.Options{Offline: f.offline, SkipTLSVerify: f.insecureHosts}
+	options := fetch.Options{Offline: f.offline, SkipTLSVerify: f.insecureHosts}
 	for _, name := range f.caCerts {
 		certs, err := os.ReadFile(name)
 		if err == nil {
-			_, err = source.New(source.Options{CACerts: append(certs, '\n')})
+			_, err = fetch.New(fetch.Options{CACerts: append(certs, '\n')})
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--ca-cert %s: %w", name, err)
@@ -56,7 +56,7 @@ type progressLine struct {
 	drawn time.Time
 }
 
-func (l *progressLine) show(progress source.Progress) {
+func (l *progressLine) show(progress fetch.Progress) {
 	// Wrapping is off while drawing: a line that wrapped could not be erased.
 	const erase, noWrap, wrap = "\r\x1b[K", "\x1b[?7l", "\x1b[?7h"
 	l.mutex.Lock()

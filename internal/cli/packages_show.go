@@ -11,22 +11,22 @@ import (
 	"github.com/spf13/cobra"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/local"
-	"berth.dev/berth/internal/source"
-	"berth.dev/berth/internal/steps"
+	"berth.dev/berth/internal/cli/local"
+	"berth.dev/berth/internal/packaging/fetch"
+	"berth.dev/berth/internal/packaging/render/steps"
 )
 
 // shownPackage is the output of `packages show -o json`.
 type shownPackage struct {
 	listedPackage
-	Version      string           `json:"version"`
-	Provider     string           `json:"provider,omitempty"`
-	Licenses     []string         `json:"licenses,omitempty"`
-	Kubernetes   string           `json:"kubernetes,omitempty"`
-	ReleaseNotes string           `json:"releaseNotes,omitempty"`
-	Sources      []source.Fetched `json:"sources"`
-	Steps        []shownStep      `json:"steps"`
-	Values       []shownValue     `json:"values"`
+	Version      string          `json:"version"`
+	Provider     string          `json:"provider,omitempty"`
+	Licenses     []string        `json:"licenses,omitempty"`
+	Kubernetes   string          `json:"kubernetes,omitempty"`
+	ReleaseNotes string          `json:"releaseNotes,omitempty"`
+	Sources      []fetch.Fetched `json:"sources"`
+	Steps        []shownStep     `json:"steps"`
+	Values       []shownValue    `json:"values"`
 }
 
 type shownStep struct {
@@ -87,7 +87,7 @@ func showPackage(offer *local.Offer, name, constraints string) (shownPackage, er
 	shown := shownPackage{
 		listedPackage: listed[0], Version: pkg.Spec.Version, Provider: offer.About(name).ProviderName,
 		Licenses: pkg.Spec.Licenses, ReleaseNotes: pkg.Spec.ReleaseNotes,
-		Sources: source.Describe(spec.Fetch), Steps: stepsOf(spec.Template), Values: valuesOf(pkg.Spec.ValuesSchema),
+		Sources: fetch.Describe(spec.Fetch), Steps: stepsOf(spec.Template), Values: valuesOf(pkg.Spec.ValuesSchema),
 	}
 	if needs := pkg.Spec.KubernetesVersionSelection; needs != nil {
 		shown.Kubernetes = needs.Constraints

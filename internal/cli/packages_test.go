@@ -14,7 +14,7 @@ import (
 
 	"filippo.io/age"
 
-	"berth.dev/berth/internal/source"
+	"berth.dev/berth/internal/packaging/fetch"
 	"berth.dev/berth/internal/testbed"
 	"berth.dev/berth/internal/testbed/registry"
 )
@@ -98,7 +98,7 @@ func (p publisher) pushRepository() (dir, repository string) {
 	tag := p.registry.Host() + "/web:1"
 	dir, _ = p.push("shop:1", map[string]string{
 		"config/pod.yaml": publishedPod(tag),
-		source.ImagesLockPath: fmt.Sprintf("{apiVersion: imgpkg.carvel.dev/v1alpha1, kind: ImagesLock, "+
+		fetch.ImagesLockPath: fmt.Sprintf("{apiVersion: imgpkg.carvel.dev/v1alpha1, kind: ImagesLock, "+
 			"images: [{image: %q, annotations: {kbld.carvel.dev/id: %q}}]}", image, tag),
 	})
 	packages := "{apiVersion: data.packaging.carvel.dev/v1alpha1, kind: PackageMetadata, metadata: {name: shop.example.com}, spec: {shortDescription: A shop}}\n"
@@ -250,8 +250,8 @@ func TestDecryptedTextReachesNeitherTheDiskNorAnError(t *testing.T) {
 func TestTheProgressLineIsErasedAtTheEnd(t *testing.T) {
 	var out strings.Builder
 	line := &progressLine{out: &out}
-	line.show(source.Progress{Source: "host.invalid/app", Bytes: 3 << 19})
-	line.show(source.Progress{Done: true})
+	line.show(fetch.Progress{Source: "host.invalid/app", Bytes: 3 << 19})
+	line.show(fetch.Progress{Done: true})
 	if got := out.String(); !strings.Contains(got, "1.5 MiB  host.invalid/app") || !strings.HasSuffix(got, "\r\x1b[K") {
 		t.Errorf("got %q", got)
 	}

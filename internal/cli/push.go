@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/tree"
+	"berth.dev/berth/internal/base/filetree"
 )
 
 type pushFlags struct {
@@ -43,7 +43,7 @@ resolved and locked. The folder itself is not changed.`,
 }
 
 func (f *pushFlags) run(cmd *cobra.Command, streams Streams, dir, reference string) error {
-	files, err := tree.Load(dir)
+	files, err := filetree.Load(dir)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/local"
-	"berth.dev/berth/internal/manifest"
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/cli/local"
 )
 
 func newRender(streams Streams) *cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/version"
+	"berth.dev/berth/internal/base/buildinfo"
 )
 
 // Main runs one command line and returns its exit code.
@@ -52,7 +52,7 @@ func newRoot(streams Streams) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "berth",
 		Short:         "Render, install and publish Kubernetes packages",
-		Version:       version.String(),
+		Version:       buildinfo.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

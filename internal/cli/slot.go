@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/slotedit"
+	"berth.dev/berth/internal/slots"
 )
 
 func newSlot(streams Streams) *cobra.Command {
@@ -36,12 +36,12 @@ func (f *installFlags) register(cmd *cobra.Command) {
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 }
 
-func (f *installFlags) editor(install string) (*slotedit.Editor, error) {
+func (f *installFlags) editor(install string) (*slots.Editor, error) {
 	config, namespace, err := f.kubeconfig.load()
 	if err != nil {
 		return nil, err
 	}
-	return slotedit.New(config, cmp.Or(f.namespace, namespace), install)
+	return slots.New(config, cmp.Or(f.namespace, namespace), install)
 }
 
 // slotWaitFlags let a job wait for the controller to act on its edit.
@@ -55,7 +55,7 @@ func (f *slotWaitFlags) register(cmd *cobra.Command, until string) {
 	cmd.Flags().DurationVar(&f.timeout, "wait-timeout", 15*time.Minute, "give up on --wait after this long")
 }
 
-func (f *slotWaitFlags) wait(ctx context.Context, editor *slotedit.Editor, slot string, generation int64) error {
+func (f *slotWaitFlags) wait(ctx context.Context, editor *slots.Editor, slot string, generation int64) error {
 	if !f.enabled {
 		return nil
 	}

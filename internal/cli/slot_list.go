@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/slotedit"
+	"berth.dev/berth/internal/slots"
 )
 
 func newSlotList(streams Streams) *cobra.Command {
@@ -31,7 +31,7 @@ func newSlotList(streams Streams) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		slots := slotedit.List(install)
+		slots := slots.List(install)
 		if format.value == "json" {
 			return writeJSON(streams.Out, struct {
 				Slots []kappctrl.SlotStatus `json:"slots"`

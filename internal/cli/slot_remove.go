@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/slotedit"
+	"berth.dev/berth/internal/slots"
 )
 
 func newSlotRemove(streams Streams) *cobra.Command {
@@ -29,7 +29,7 @@ func newSlotRemove(streams Streams) *cobra.Command {
 			return err
 		}
 		generation, err := editor.Remove(cmd.Context(), args[1])
-		if _, missing := errors.AsType[slotedit.MissingError](err); missing && ignoreMissing {
+		if _, missing := errors.AsType[slots.MissingError](err); missing && ignoreMissing {
 			return nil
 		}
 		if err == nil {

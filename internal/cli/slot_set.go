@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/local"
+	"berth.dev/berth/internal/cli/local"
 )
 
 func newSlotSet(streams Streams) *cobra.Command {

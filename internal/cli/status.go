@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
 type statusCommand struct {

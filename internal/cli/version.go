@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/version"
+	"berth.dev/berth/internal/base/buildinfo"
 )
 
 func newVersion(streams Streams) *cobra.Command {
@@ -16,7 +16,7 @@ func newVersion(streams Streams) *cobra.Command {
 		Example: "  berth version",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintf(streams.Out, "berth %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintf(streams.Out, "berth %s (%s, %s/%s)\n", buildinfo.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return err
 		},
 	}

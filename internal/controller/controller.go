@@ -36,15 +36,15 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"berth.dev/berth/api"
-	"berth.dev/berth/internal/catalog"
+	"berth.dev/berth/internal/base/buildinfo"
 	"berth.dev/berth/internal/controller/app"
 	"berth.dev/berth/internal/controller/install"
 	"berth.dev/berth/internal/controller/metrics"
 	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/controller/repository"
-	"berth.dev/berth/internal/version"
-	"berth.dev/berth/internal/worker"
+	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/render/worker"
 )
 
 // Options configure the controller.
@@ -86,7 +86,7 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	if err := errors.Join(register(ctx, m, options), addProbes(m, options.Runner)); err != nil {
 		return err
 	}
-	m.GetLogger().Info("Starting", "version", version.String(), "server", cluster.Host)
+	m.GetLogger().Info("Starting", "version", buildinfo.String(), "server", cluster.Host)
 	return m.Start(ctx)
 }
 

@@ -11,7 +11,7 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
-	"berth.dev/berth/internal/catalog"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 func TestAnInstallFollowsTheHighestVersionAndNeverDowngradesUnasked(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
-	"berth.dev/berth/internal/catalog"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 func offering(name string, documents ...string) string {

@@ -8,8 +8,9 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/pipeline"
 )
 
 // converge moves the cluster toward the goal. With the goal applied and no drift it makes no request.
@@ -33,7 +34,7 @@ func (p *pass) converge() (outcome, error) {
 		}
 		render = *p.render
 	}
-	desired := deploy.FromRender(render.digest, render.Result)
+	desired := deploy.Desired{Revision: pipeline.Revision(render.digest, render.Result)}
 	desired.Retry, p.retry = p.retry, false
 	repair = p.inventory.Digest == desired.Digest && p.status.Is(kappctrl.Ready) || repair
 	result, err := p.target.Apply(ctx, p.inventory, desired)

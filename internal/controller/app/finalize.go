@@ -16,8 +16,8 @@ import (
 
 	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
 // How long an App may keep its namespace from going: when deleting fails, and when it is merely slow.

@@ -10,8 +10,8 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/prepare"
-	"berth.dev/berth/internal/deploy/inventory"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 // loadInventory reads the inventory unless the one in memory is known to be the stored one.
@@ -54,7 +54,7 @@ func (p *pass) inventoryStands(ctx context.Context) bool {
 }
 
 func (p *pass) storedVersion(ctx context.Context, configMap string) (string, error) {
-	return p.Preparer.Version(ctx, string(store.ConfigMap), types.NamespacedName{Namespace: p.app.Namespace, Name: configMap})
+	return p.Preparer.Version(ctx, string(references.ConfigMap), types.NamespacedName{Namespace: p.app.Namespace, Name: configMap})
 }
 
 // keep remembers an inventory and watches its objects.

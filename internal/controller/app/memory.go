@@ -11,7 +11,7 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/pace"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
 // memory is what is known of one App between reconciles. Losing it costs

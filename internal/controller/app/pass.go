@@ -12,7 +12,7 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
 // pass is one reconcile of one App.

@@ -11,8 +11,8 @@ import (
 	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/controller/pullsecret"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/render"
-	"berth.dev/berth/internal/worker"
+	"berth.dev/berth/internal/packaging/render"
+	"berth.dev/berth/internal/packaging/render/worker"
 )
 
 // rendered is a render, with the digest of its inputs.

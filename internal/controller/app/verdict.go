@@ -8,8 +8,8 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/steps"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/render/steps"
 )
 
 // verdict lets the default slot speak for the App, and records each slot's own state.

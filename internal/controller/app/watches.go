@@ -26,7 +26,7 @@ import (
 	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/controller/wake"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
@@ -49,7 +49,7 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	inputs := wake.Inputs[*kappctrl.App]{
 		Object: &kappctrl.App{},
 		List:   &kappctrl.AppList{},
-		Kinds:  []store.Kind{store.Secret, store.ConfigMap, prepare.ServiceAccount},
+		Kinds:  []references.Kind{references.Secret, references.ConfigMap, prepare.ServiceAccount},
 		Of:     inputsOf,
 	}
 	if err := errors.Join(inputs.Watch(ctx, m, b), m.GetFieldIndexer().IndexField(ctx, &kappctrl.App{}, deployFailedIndex, deployFailed)); err != nil {
@@ -111,7 +111,7 @@ func (r *Reconciler) interruptOnEdit(e event.UpdateEvent) bool {
 }
 
 // inputsOf returns the objects whose change makes a sync due.
-func inputsOf(app *kappctrl.App) []store.Key {
+func inputsOf(app *kappctrl.App) []references.Key {
 	keys := prepare.References(app, app.Spec)
 	if identity, err := prepare.Identity(app.Spec.Settings); err == nil {
 		keys = append(keys, identity)

@@ -14,10 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 
-	"berth.dev/berth/internal/deploy/health"
-	"berth.dev/berth/internal/deploy/inventory"
-	"berth.dev/berth/internal/deploy/kube"
-	"berth.dev/berth/internal/manifest"
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy/health"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
 // Watcher is safe for concurrent use, by one goroutine for each App.

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"berth.dev/berth/internal/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
 // kind is the watch of one resource, and the store that its reflector fills.

@@ -5,8 +5,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 
-	"berth.dev/berth/internal/deploy/inventory"
-	"berth.dev/berth/internal/manifest"
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
 var _ cache.ReflectorStore = (*kind)(nil)

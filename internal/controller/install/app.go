@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/catalog"
 	"berth.dev/berth/internal/controller/pullsecret"
 	"berth.dev/berth/internal/controller/report"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 // handOver makes the App say what the install and its package do.

@@ -8,8 +8,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
-	"berth.dev/berth/internal/catalog"
 	"berth.dev/berth/internal/controller/prepare"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 // pick returns the cache's own copy of the Package to install.

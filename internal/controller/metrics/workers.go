@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"berth.dev/berth/internal/worker"
+	"berth.dev/berth/internal/packaging/render/worker"
 )
 
 // scrapeTimeout bounds what a collector may wait for.

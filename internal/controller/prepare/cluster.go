@@ -13,15 +13,15 @@ import (
 	"k8s.io/client-go/rest"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/deploy/kube"
-	"berth.dev/berth/internal/store"
-	"berth.dev/berth/internal/version"
+	"berth.dev/berth/internal/base/buildinfo"
+	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 // KubeVersion returns the version of the cluster that a resource in namespace applies to.
 func (p *Preparer) KubeVersion(ctx context.Context, namespace string, spec kappctrl.Settings) (_ string, err error) {
 	target := p.home
-	if identity, _ := Identity(spec); identity.Kind == store.Secret {
+	if identity, _ := Identity(spec); identity.Kind == references.Secret {
 		if target, err = p.remote(ctx, namespace, *spec.Cluster.KubeconfigSecretRef); err != nil {
 			return "", fmt.Errorf("spec.cluster.kubeconfigSecretRef: %w", err)
 		}
@@ -32,8 +32,8 @@ func (p *Preparer) KubeVersion(ctx context.Context, namespace string, spec kappc
 
 // remote shares a connection only among those who hold the same kubeconfig.
 func (p *Preparer) remote(ctx context.Context, namespace string, ref kappctrl.KeyRef) (*cluster, error) {
-	secret, key := store.Key{Kind: store.Secret, Name: ref.Name}, cmp.Or(ref.Key, "value")
-	secrets, err := p.Store(ctx, namespace, []store.Key{secret})
+	secret, key := references.Key{Kind: references.Secret, Name: ref.Name}, cmp.Or(ref.Key, "value")
+	secrets, err := p.Store(ctx, namespace, []references.Key{secret})
 	if err != nil {
 		return nil, err
 	}
@@ -98,4 +98,4 @@ func newCluster(config *rest.Config) (*cluster, error) {
 }
 
 // UserAgent is how the controller appears in an audit log.
-func UserAgent() string { return "berth-controller/" + version.String() }
+func UserAgent() string { return "berth-controller/" + buildinfo.String() }

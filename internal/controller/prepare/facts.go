@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/client-go/discovery"
 
-	"berth.dev/berth/internal/render"
+	"berth.dev/berth/internal/packaging/render"
 )
 
 // factsLifetime is how long an upgrade of the cluster may go unnoticed.

@@ -12,8 +12,9 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/metrics"
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/worker"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/pipeline"
+	"berth.dev/berth/internal/packaging/render/worker"
 )
 
 // Where the controller and its settings are, unless an operator says otherwise.
@@ -83,5 +84,5 @@ func (p *Preparer) Desired(ctx context.Context, app *kappctrl.App, target Target
 		return deploy.Desired{}, err
 	}
 	result, err := p.RenderResolved(ctx, &in, fetched)
-	return deploy.FromRender(in.Digest(), result), err
+	return deploy.Desired{Revision: pipeline.Revision(in.Digest(), result)}, err
 }

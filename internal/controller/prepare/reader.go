@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/internal/controller/lru"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 // Metadata returns an empty holder for the metadata of a kind in the core group.
@@ -31,12 +31,12 @@ type Reader struct {
 
 type bodyKey struct {
 	namespace string
-	store.Key
+	references.Key
 }
 
 type body struct {
 	version string
-	data    store.Data
+	data    references.Data
 }
 
 const bodyCacheSize = 16 << 20
@@ -58,7 +58,7 @@ func (r *Reader) Version(ctx context.Context, kind string, name types.Namespaced
 }
 
 // Versions returns a text that changes when one of the objects changes, comes or goes.
-func (r *Reader) Versions(ctx context.Context, namespace string, keys []store.Key) (string, error) {
+func (r *Reader) Versions(ctx context.Context, namespace string, keys []references.Key) (string, error) {
 	var versions strings.Builder
 	for _, key := range keys {
 		version, err := r.Version(ctx, string(key.Kind), types.NamespacedName{Namespace: namespace, Name: key.Name})
@@ -71,25 +71,25 @@ func (r *Reader) Versions(ctx context.Context, namespace string, keys []store.Ke
 }
 
 // Store returns those of the keys that exist in namespace.
-func (r *Reader) Store(ctx context.Context, namespace string, keys []store.Key) (store.Store, error) {
-	loaded := store.New(namespace)
+func (r *Reader) Store(ctx context.Context, namespace string, keys []references.Key) (references.Store, error) {
+	loaded := references.New(namespace)
 	for _, key := range keys {
 		if len(validation.IsDNS1123Subdomain(key.Name)) > 0 {
-			return store.Store{}, fmt.Errorf("%q cannot name a %s: give the name alone, of one in the namespace %s", key.Name, key.Kind, namespace)
+			return references.Store{}, fmt.Errorf("%q cannot name a %s: give the name alone, of one in the namespace %s", key.Name, key.Kind, namespace)
 		}
 		data, err := r.read(ctx, bodyKey{namespace, key})
 		if apierrors.IsNotFound(err) {
 			continue
 		}
 		if err != nil {
-			return store.Store{}, fmt.Errorf("reading %s %s/%s: %w", key.Kind, namespace, key.Name, err)
+			return references.Store{}, fmt.Errorf("reading %s %s/%s: %w", key.Kind, namespace, key.Name, err)
 		}
 		loaded.Entries[key] = data
 	}
 	return loaded, nil
 }
 
-func (r *Reader) read(ctx context.Context, key bodyKey) (store.Data, error) {
+func (r *Reader) read(ctx context.Context, key bodyKey) (references.Data, error) {
 	name := types.NamespacedName{Namespace: key.namespace, Name: key.Name}
 	version, err := r.Version(ctx, string(key.Kind), name)
 	if err != nil {
@@ -108,15 +108,15 @@ func (r *Reader) read(ctx context.Context, key bodyKey) (store.Data, error) {
 	return fresh.data, nil
 }
 
-func (r *Reader) get(ctx context.Context, kind store.Kind, name types.NamespacedName) (body, error) {
-	if kind == store.Secret {
+func (r *Reader) get(ctx context.Context, kind references.Kind, name types.NamespacedName) (body, error) {
+	if kind == references.Secret {
 		var secret corev1.Secret
 		err := r.live.Get(ctx, name, &secret)
 		return body{secret.ResourceVersion, secret.Data}, err
 	}
 	var configMap corev1.ConfigMap
 	err := r.live.Get(ctx, name, &configMap)
-	return body{configMap.ResourceVersion, store.NewData(configMap.BinaryData, configMap.Data)}, err
+	return body{configMap.ResourceVersion, references.NewData(configMap.BinaryData, configMap.Data)}, err
 }
 
 func (b body) size() int64 {

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/internal/controller/settings"
-	"berth.dev/berth/internal/source"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/packaging/fetch"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 // configured is the last good kapp-controller-config, and the fetcher that obeys it.
@@ -19,7 +19,7 @@ type configured struct {
 	mu       sync.Mutex
 	seen     origin
 	settings settings.Settings
-	fetcher  *source.Fetcher
+	fetcher  *fetch.Fetcher
 }
 
 // origin is one version of the object that holds the settings. The zero value means the defaults.
@@ -37,7 +37,7 @@ func (p *Preparer) Settings(ctx context.Context) (settings.Settings, error) {
 	return current, err
 }
 
-func (p *Preparer) configuration(ctx context.Context) (settings.Settings, *source.Fetcher, error) {
+func (p *Preparer) configuration(ctx context.Context) (settings.Settings, *fetch.Fetcher, error) {
 	c := &p.configured
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -54,10 +54,10 @@ func (p *Preparer) configuration(ctx context.Context) (settings.Settings, *sourc
 
 func (p *Preparer) findSettings(ctx context.Context) (origin, error) {
 	for _, namespace := range p.options.ConfigNamespaces {
-		for _, kind := range []store.Kind{store.Secret, store.ConfigMap} {
+		for _, kind := range []references.Kind{references.Secret, references.ConfigMap} {
 			version, err := p.Version(ctx, string(kind), types.NamespacedName{Namespace: namespace, Name: settings.Name})
 			if err != nil || version != "" {
-				return origin{bodyKey{namespace, store.Key{Kind: kind, Name: settings.Name}}, version}, err
+				return origin{bodyKey{namespace, references.Key{Kind: kind, Name: settings.Name}}, version}, err
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func (p *Preparer) findSettings(ctx context.Context) (origin, error) {
 }
 
 func (p *Preparer) loadSettings(ctx context.Context, from origin) (err error) {
-	var data store.Data
+	var data references.Data
 	if from.version != "" {
 		if data, err = p.read(ctx, from.bodyKey); err != nil {
 			return fmt.Errorf("reading %s: %w", from, err)
@@ -95,8 +95,8 @@ func (p *Preparer) loadSettings(ctx context.Context, from origin) (err error) {
 	return nil
 }
 
-func newFetcher(cacheDir string, network settings.Network) (*source.Fetcher, error) {
-	return source.New(source.Options{
+func newFetcher(cacheDir string, network settings.Network) (*fetch.Fetcher, error) {
+	return fetch.New(fetch.Options{
 		CacheDir:      cacheDir,
 		CACerts:       []byte(network.CACerts),
 		SkipTLSVerify: strings.Fields(strings.ReplaceAll(network.SkipTLSVerify, ",", " ")),

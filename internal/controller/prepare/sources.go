@@ -9,24 +9,24 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/pullsecret"
-	"berth.dev/berth/internal/render"
-	"berth.dev/berth/internal/source"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/packaging/fetch"
+	"berth.dev/berth/internal/packaging/references"
+	"berth.dev/berth/internal/packaging/render"
 )
 
 // Fetched is a resource's files, with the Secrets and ConfigMaps that it names.
 type Fetched struct {
-	source.Result
-	Store store.Store
+	fetch.Result
+	Store references.Store
 
 	spec    kappctrl.AppSpec
-	fetcher *source.Fetcher
+	fetcher *fetch.Fetcher
 }
 
 // References returns the Secrets and ConfigMaps that Fetch reads for owner.
-func References(owner metav1.Object, spec kappctrl.AppSpec) []store.Key {
+func References(owner metav1.Object, spec kappctrl.AppSpec) []references.Key {
 	spec.Fetch, _ = pullsecret.Assign(owner.GetName(), spec.Fetch)
-	return store.References(spec)
+	return references.References(spec)
 }
 
 // Fetch gets spec's files for owner, with what is in owner's namespace alone.
@@ -45,10 +45,10 @@ func (p *Preparer) Fetch(ctx context.Context, owner metav1.Object, spec kappctrl
 
 // withPullSecrets uses the placeholders that exist. A user never named the
 // others, so their absence is no error.
-func withPullSecrets(owner string, spec kappctrl.AppSpec, secrets store.Store) kappctrl.AppSpec {
+func withPullSecrets(owner string, spec kappctrl.AppSpec, secrets references.Store) kappctrl.AppSpec {
 	assigned, names := pullsecret.Assign(owner, spec.Fetch)
 	for i := range assigned {
-		if ref := store.CredentialsOf(&assigned[i]); ref != nil && *ref != nil && slices.Contains(names, (*ref).Name) {
+		if ref := references.CredentialsOf(&assigned[i]); ref != nil && *ref != nil && slices.Contains(names, (*ref).Name) {
 			if _, err := secrets.Secret((*ref).Name); err != nil {
 				assigned[i] = spec.Fetch[i]
 			}

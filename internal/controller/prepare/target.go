@@ -11,14 +11,14 @@ import (
 	"k8s.io/client-go/transport"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/deploy/kube"
-	"berth.dev/berth/internal/render"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/references"
+	"berth.dev/berth/internal/packaging/render"
 )
 
 // ServiceAccount extends the kinds of a store to the one other input of an App.
-const ServiceAccount store.Kind = "ServiceAccount"
+const ServiceAccount references.Kind = "ServiceAccount"
 
 // Target is where an App's objects go, reached as the App's own identity.
 type Target struct {
@@ -38,14 +38,14 @@ func (t Target) Inputs(app *kappctrl.App, fetched Fetched) (render.Inputs, error
 }
 
 // Identity returns the service account or the kubeconfig Secret that an App acts as.
-func Identity(spec kappctrl.Settings) (store.Key, error) {
+func Identity(spec kappctrl.Settings) (references.Key, error) {
 	switch {
 	case spec.ServiceAccountName != "":
-		return store.Key{Kind: ServiceAccount, Name: spec.ServiceAccountName}, nil
+		return references.Key{Kind: ServiceAccount, Name: spec.ServiceAccountName}, nil
 	case spec.Cluster != nil && spec.Cluster.KubeconfigSecretRef != nil && spec.Cluster.KubeconfigSecretRef.Name != "":
-		return store.Key{Kind: store.Secret, Name: spec.Cluster.KubeconfigSecretRef.Name}, nil
+		return references.Key{Kind: references.Secret, Name: spec.Cluster.KubeconfigSecretRef.Name}, nil
 	}
-	return store.Key{}, errors.New("set spec.serviceAccountName, or spec.cluster.kubeconfigSecretRef.name: objects are never applied as the controller")
+	return references.Key{}, errors.New("set spec.serviceAccountName, or spec.cluster.kubeconfigSecretRef.name: objects are never applied as the controller")
 }
 
 // Target connects to app's cluster. Its service account must exist.

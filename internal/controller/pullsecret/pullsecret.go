@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 // Annotation asks secretgen-controller to fill a Secret.
@@ -34,7 +34,7 @@ func Assign(owner string, fetches []kappctrl.Fetch) (assigned []kappctrl.Fetch, 
 			continue
 		}
 		assigned[i] = *fetch.DeepCopy()
-		if ref := store.CredentialsOf(&assigned[i]); *ref == nil || (*ref).Name == "" {
+		if ref := references.CredentialsOf(&assigned[i]); *ref == nil || (*ref).Name == "" {
 			*ref = &kappctrl.Ref{Name: name}
 			names = append(names, name)
 		}

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
-	"berth.dev/berth/internal/catalog"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 // itemKey identifies a Package or a PackageMetadata in one namespace.

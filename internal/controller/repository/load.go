@@ -5,12 +5,12 @@ import (
 	"errors"
 	"time"
 
-	"berth.dev/berth/internal/catalog"
+	"berth.dev/berth/internal/base/mask"
 	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/controller/pullsecret"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/mask"
-	"berth.dev/berth/internal/render"
+	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/render"
 )
 
 // contents is a rendered repository.

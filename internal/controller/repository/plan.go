@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"berth.dev/berth/internal/catalog"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 // plan is the writes that make a namespace hold what one repository offers.

@@ -17,13 +17,13 @@ import (
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
-	"berth.dev/berth/internal/catalog"
 	"berth.dev/berth/internal/controller/lru"
 	"berth.dev/berth/internal/controller/pace"
 	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/controller/wake"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 // Finalizer is kapp-controller's, so that either controller can release what the other held.
@@ -67,7 +67,7 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	inputs := wake.Inputs[*packaging.PackageRepository]{
 		Object: &packaging.PackageRepository{},
 		List:   &packaging.PackageRepositoryList{},
-		Kinds:  []store.Kind{store.Secret, store.ConfigMap},
+		Kinds:  []references.Kind{references.Secret, references.ConfigMap},
 		Of:     inputsOf,
 	}
 	if err := inputs.Watch(ctx, m, b); err != nil {
@@ -76,7 +76,7 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	return b.Complete(pace.Quietly(r))
 }
 
-func inputsOf(repository *packaging.PackageRepository) []store.Key {
+func inputsOf(repository *packaging.PackageRepository) []references.Key {
 	return prepare.References(repository, catalog.RepositoryFetch(repository))
 }
 

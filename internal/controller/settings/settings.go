@@ -14,8 +14,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"berth.dev/berth/internal/deploy"
-	"berth.dev/berth/internal/suggest"
+	"berth.dev/berth/internal/base/suggest"
+	"berth.dev/berth/internal/packaging/deploy"
 )
 
 // Name is the name of the Secret or ConfigMap.

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"berth.dev/berth/internal/controller/prepare"
-	"berth.dev/berth/internal/store"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 // Edited passes every event but a change of status or finalizers.
@@ -48,16 +48,16 @@ func Listed(ctx context.Context, cache client.Reader, empty client.ObjectList, o
 type Inputs[T client.Object] struct {
 	Object T
 	List   client.ObjectList
-	Kinds  []store.Kind
+	Kinds  []references.Kind
 	// Of returns what a resource reads, all in its own namespace.
-	Of func(T) []store.Key
+	Of func(T) []references.Key
 }
 
 // Watch wakes a resource when one of its inputs changes. An index finds it, so
 // the cost does not grow with the number of resources.
 func (in Inputs[T]) Watch(ctx context.Context, m manager.Manager, b *builder.Builder) error {
 	const index = "inputs"
-	entry := func(kind store.Kind, name string) string { return string(kind) + "/" + name }
+	entry := func(kind references.Kind, name string) string { return string(kind) + "/" + name }
 	for _, kind := range in.Kinds {
 		b.WatchesMetadata(prepare.Metadata(kind), handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, input client.Object) []reconcile.Request {
 			return Listed(ctx, m.GetCache(), in.List, client.InNamespace(input.GetNamespace()), client.MatchingFields{index: entry(kind, input.GetName())})

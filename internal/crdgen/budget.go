@@ -1,0 +1,111 @@
+package crdgen
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"berth.dev/berth/internal/crdgen/annotation"
+	"berth.dev/berth/internal/crdgen/diag"
+	"berth.dev/berth/internal/crdgen/openapi"
+)
+
+const (
+	// applyLimit is the size of an object's annotations, where client-side
+	// `kubectl apply` keeps a copy of it.
+	applyLimit = 256<<10 - len("kubectl.kubernetes.io/last-applied-configuration\n")
+	// etcdLimit is etcd's default for one request.
+	etcdLimit = 1536 << 10
+	// requestLimit is the largest request that an API server reads.
+	requestLimit = 3 << 20
+	// nestingLimit bounds the sum of all fields' depths, and so the indentation of
+	// the YAML, which a deep and narrow schema would make far larger than its JSON.
+	nestingLimit = 1 << 20
+
+	trimAdvice = "trim it with no-descriptions, max-description-length=N, max-description-depth=N or max-depth=N"
+)
+
+// budget stops a walk as soon as its schema is too large for any server.
+// Messages that each use the next one twice double a schema at every level.
+type budget struct {
+	bytes, nesting int
+	uses           map[protoreflect.FullName]int
+}
+
+func (b *budget) spent() bool { return b.bytes > requestLimit || b.nesting > nestingLimit }
+
+// charge accounts for one property, whose own properties are already paid for.
+func (b *builder) charge(at diag.Position, p place, name string, s *openapi.Schema) {
+	if b.budget.spent() {
+		return
+	}
+	b.budget.bytes += len(name) + len(`"":,`) + s.OwnSize()
+	if element := s.Element(); element != nil {
+		b.budget.bytes += element.OwnSize()
+	}
+	b.refuseIfSpent(at, p)
+}
+
+// descend accounts for a step down, and reports whether the walk may take it.
+func (b *builder) descend(at diag.Position, p place) bool {
+	if !b.budget.spent() {
+		b.budget.nesting += int(p.depth)
+		b.refuseIfSpent(at, p)
+	}
+	return !b.budget.spent()
+}
+
+func (b *builder) refuseIfSpent(at diag.Position, p place) {
+	if !b.budget.spent() {
+		return
+	}
+	cause := "passes 3 MiB, more than an API server reads,"
+	if b.budget.bytes <= requestLimit {
+		cause = "has too many deeply nested fields"
+	}
+	b.report.Errorf(at, "the schema is too large: it %s at %s%s; %s, or use schemaless=true", cause, abridge(p.path), b.budget.mostUsed(), trimAdvice)
+}
+
+func (b *budget) mostUsed() string {
+	name := slices.MaxFunc(slices.Collect(maps.Keys(b.uses)), func(x, y protoreflect.FullName) int {
+		return cmp.Or(b.uses[x]-b.uses[y], cmp.Compare(y, x))
+	})
+	if b.uses[name] < 2 {
+		return ""
+	}
+	return fmt.Sprintf(", having spelt out %s %d times, as a CRD has no references", name, b.uses[name])
+}
+
+func abridge(path string) string {
+	const kept = 16
+	if steps := strings.Split(path, "."); len(steps) > 2*kept {
+		return strings.Join(steps[:kept], ".") + " ... " + strings.Join(steps[len(steps)-kept:], ".")
+	}
+	return path
+}
+
+// checkSize reports a CRD that the usual ways of installing it would fail on.
+func checkSize(root annotation.Root, crd CRD, report *diag.Report) {
+	text, _ := json.Marshal(crd) // Every field of a CRD encodes.
+	if len(text) <= applyLimit {
+		return
+	}
+	var heaviest []string
+	for _, weight := range crd.Spec.Versions[0].Schema.Root.Heaviest(3) {
+		heaviest = append(heaviest, fmt.Sprintf("%s (%d KiB)", abridge(weight.Path), weight.Bytes>>10))
+	}
+	tell, consequence := report.Warnf, "`kubectl apply` fails at 262144; use `kubectl apply --server-side`, or"
+	switch {
+	case len(text) > requestLimit:
+		tell, consequence = report.Errorf, "an API server reads at most 3 MiB;"
+	case len(text) > etcdLimit:
+		consequence = "`kubectl apply` fails at 262144, and etcd by default at 1.5 MiB;"
+	}
+	tell(root.At(""), "the CRD %s is %d bytes as JSON, and %s %s; the heaviest paths are %s",
+		crd.Metadata.Name, len(text), consequence, trimAdvice, strings.Join(heaviest, ", "))
+}

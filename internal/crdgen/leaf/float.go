@@ -1,0 +1,194 @@
+package leaf
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"berth.dev/berth/internal/crdgen/openapi"
+)
+
+const (
+	floatPattern = `^(NaN|-?Infinity|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)$`
+	// largestFloat32 is as protojson prints it, a little above the exact value.
+	largestFloat32 = 3.4028235e38
+)
+
+// interval is a range of floats. An infinite end is no bound.
+type interval struct {
+	low, high         float64
+	lowOpen, highOpen bool
+}
+
+func point(f float64) interval { return interval{low: f, high: f} }
+
+func (i interval) has(f float64) bool {
+	return (i.low < f || i.low == f && !i.lowOpen) && (f < i.high || f == i.high && !i.highOpen)
+}
+
+func (v value) float() *openapi.Schema {
+	rules := v.typeRules()
+	ranges := floatRanges(rules)
+	s := &openapi.Schema{Type: openapi.Number}
+	if pattern := floatStrings(rules, ranges); pattern != "" && v.dialect != Plain {
+		// A structural schema cannot say "number or string". It can leave the type
+		// out, and forbid a test that only values of the other types pass.
+		s = &openapi.Schema{PreserveUnknown: true, Pattern: openapi.Prose(pattern)}
+		s.Forbid(&openapi.Schema{Minimum: "1", Maximum: "0", MinLength: 1, MaxLength: new(int64(0))})
+	}
+	if v.field.Kind() == protoreflect.FloatKind {
+		v.limitToFloat32(s)
+	}
+	v.narrowFloat(s, rules, ranges)
+	return s
+}
+
+func (v value) limitToFloat32(s *openapi.Schema) {
+	whole := &openapi.Schema{Minimum: openapi.Literal(strconv.Itoa(-largestBound)), Maximum: openapi.Literal(strconv.Itoa(largestBound))}
+	every := &openapi.Schema{Minimum: openapi.Float(-largestFloat32), Maximum: openapi.Float(largestFloat32)}
+	if v.dialect == Plain {
+		s.Minimum, s.Maximum = every.Minimum, every.Maximum
+		return
+	}
+	s.Either(whole, every)
+}
+
+// floatStrings returns the pattern of the strings that pass the rules, or "".
+// A numeric string cannot be compared, so a field with rules takes none.
+func floatStrings(rules Group, ranges []interval) string {
+	_, hasChoices := rules.choices()
+	switch {
+	case rules.Flag("finite") || hasChoices:
+		return ""
+	case ranges == nil:
+		return floatPattern
+	}
+	var words []string
+	for i, infinity := range []float64{math.Inf(1), math.Inf(-1)} {
+		if slices.ContainsFunc(ranges, func(r interval) bool { return r.has(infinity) }) {
+			words = append(words, []string{"Infinity", "-Infinity"}[i])
+		}
+	}
+	if words == nil {
+		return ""
+	}
+	return "^(" + strings.Join(words, "|") + ")$"
+}
+
+// floatRanges returns what gt, gte, lt and lte allow, or nil if none is set.
+func floatRanges(rules Group) []interval {
+	bound := func(inclusive, exclusive protoreflect.Name, none float64) (float64, bool) {
+		for _, rule := range []protoreflect.Name{inclusive, exclusive} {
+			if value, ok := rules.Peek(rule); ok && math.Abs(floatOf(value)) <= largestBound {
+				rules.Take(rule)
+				return floatOf(value), rule == exclusive
+			}
+		}
+		return none, false
+	}
+	var r interval
+	r.low, r.lowOpen = bound("gte", "gt", math.Inf(-1))
+	r.high, r.highOpen = bound("lte", "lt", math.Inf(1))
+	switch {
+	case math.IsInf(r.low, -1) && math.IsInf(r.high, 1):
+		return nil
+	case r.low > r.high: // Crossed bounds mean the outside.
+		return []interval{{low: r.low, lowOpen: r.lowOpen, high: math.Inf(1)}, {low: math.Inf(-1), high: r.high, highOpen: r.highOpen}}
+	default:
+		return []interval{r}
+	}
+}
+
+func (v value) narrowFloat(s *openapi.Schema, rules Group, ranges []interval) {
+	if values, limited := rules.choices(); limited {
+		v.limitFloats(s, points(values))
+	}
+	if ranges != nil {
+		v.limitFloats(s, ranges)
+	}
+	excluded := points(rules.list("not_in"))
+	if v.rules.NonZero {
+		excluded = append(excluded, point(0))
+	}
+	for _, number := range excluded {
+		if number.low != 0 || !v.rules.ZeroPasses {
+			s.Forbid(v.exactly(number.low))
+		}
+	}
+}
+
+func (v value) limitFloats(s *openapi.Schema, ranges []interval) {
+	if v.rules.ZeroPasses {
+		ranges = append(ranges, point(0))
+	}
+	if len(ranges) == 1 && !v.hasChoices() {
+		v.bound(s, ranges[0])
+		return
+	}
+	var choices []*openapi.Schema
+	for _, r := range ranges {
+		choices = append(choices, v.bound(&openapi.Schema{}, r))
+	}
+	s.Either(choices...)
+}
+
+func (v value) hasChoices() bool {
+	_, limited := v.typeRules().choices()
+	return limited
+}
+
+// bound gives s the ends of r. The server drops a bound's fraction to compare
+// it with a whole number, so the whole number beside it needs its own answer.
+func (v value) bound(s *openapi.Schema, r interval) *openapi.Schema {
+	end := func(f float64, open bool, inward float64) (openapi.Literal, bool) {
+		whole := math.Trunc(f)
+		if v.dialect == Plain || whole == f {
+			return openapi.Float(f), open
+		}
+		if !r.has(whole) {
+			s.Forbid(v.exactly(whole))
+		}
+		if open {
+			f = math.Nextafter(f, inward)
+		}
+		return openapi.Float(f), false
+	}
+	if !math.IsInf(r.low, 0) {
+		s.Minimum, s.ExclusiveMinimum = end(r.low, r.lowOpen, math.Inf(1))
+	}
+	if !math.IsInf(r.high, 0) {
+		s.Maximum, s.ExclusiveMaximum = end(r.high, r.highOpen, math.Inf(-1))
+	}
+	return s
+}
+
+// exactly matches one number, and no string that a float can be.
+func (v value) exactly(f float64) *openapi.Schema {
+	if v.dialect == Plain {
+		return &openapi.Schema{Enum: []openapi.Literal{openapi.Float(f)}}
+	}
+	return v.bound(&openapi.Schema{MaxLength: new(int64(0))}, point(f))
+}
+
+// points drops NaN and the infinities, which JSON has no number for.
+func points(values []protoreflect.Value) []interval {
+	var finite []interval
+	for _, value := range values {
+		if f := floatOf(value); !math.IsNaN(f) && !math.IsInf(f, 0) {
+			finite = append(finite, point(f))
+		}
+	}
+	return finite
+}
+
+// floatOf returns the number as it was written: 0.1, and not the float32 nearest it.
+func floatOf(value protoreflect.Value) float64 {
+	if short, ok := value.Interface().(float32); ok {
+		f, _ := strconv.ParseFloat(strconv.FormatFloat(float64(short), 'g', -1, 32), 64)
+		return f
+	}
+	return value.Float()
+}

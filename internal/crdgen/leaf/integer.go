@@ -1,0 +1,150 @@
+package leaf
+
+import (
+	"math/big"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"berth.dev/berth/internal/crdgen/intset"
+	"berth.dev/berth/internal/crdgen/openapi"
+)
+
+// largestBound is the last float64 that fits an int64. The server converts a
+// bound to an int64 to compare it with a whole number, so a larger one wraps.
+const largestBound = 9223372036854774784
+
+func (v value) integer(all intset.Set, format string) *openapi.Schema {
+	s := &openapi.Schema{Type: openapi.Integer, Format: format}
+	limitNumbers(s, v.allowed(all))
+	return s
+}
+
+// longInteger is a 64-bit integer, which protojson prints as a string.
+func (v value) longInteger(all intset.Set) *openapi.Schema {
+	if v.dialect == Plain {
+		return v.integer(all, "int64")
+	}
+	s, allowed := &openapi.Schema{IntOrString: true}, v.allowed(all)
+	if limitNumbers(s, allowed); len(allowed) > 0 {
+		s.Match("^" + allowed.Pattern() + "$")
+	}
+	return s
+}
+
+// enum does without the `enum` keyword on a server, which compares after
+// converting, and so takes 65 for "A".
+func (v value) enum() *openapi.Schema {
+	names, numbers := v.enumMembers()
+	if v.dialect == Plain {
+		s := &openapi.Schema{Type: openapi.String}
+		limitStrings(s, names)
+		return s
+	}
+	s := &openapi.Schema{IntOrString: true}
+	s.Match("^(" + strings.Join(names, "|") + ")$")
+	if names == nil {
+		s.MinLength = 1 // The pattern matches only "", so no string is left.
+	}
+	limitNumbers(s, numbers)
+	return s
+}
+
+func (v value) enumMembers() (names []string, numbers intset.Set) {
+	numbers = v.allowed(intset.Signed(32))
+	var declared []*big.Int
+	values := v.field.Enum().Values()
+	for i := range values.Len() {
+		if number := big.NewInt(int64(values.Get(i).Number())); numbers.Has(number) {
+			names, declared = append(names, string(values.Get(i).Name())), append(declared, number)
+		}
+	}
+	if v.typeRules().Flag("defined_only") || v.dialect != Permissive || v.field.Enum().IsClosed() {
+		numbers = intset.Of(declared...)
+	}
+	return names, numbers
+}
+
+// allowed returns the members of all, a single span, that pass the rules.
+func (v value) allowed(all intset.Set) intset.Set {
+	rules, zero := v.typeRules(), intset.Of(new(big.Int))
+	allowed := inRange(all[0], rules).Without(setOf(rules.list("not_in")))
+	if values, limited := rules.choices(); limited {
+		allowed = allowed.Intersect(setOf(values))
+	}
+	switch {
+	case v.rules.NonZero:
+		return allowed.Without(zero)
+	case v.rules.ZeroPasses:
+		return allowed.Union(zero)
+	default:
+		return allowed
+	}
+}
+
+func inRange(all intset.Span, rules Group) intset.Set {
+	bound := func(inclusive, exclusive protoreflect.Name, step int64, otherwise *big.Int) (written, effective *big.Int) {
+		if value, ok := rules.Take(exclusive); ok {
+			return bigOf(value), intset.Offset(bigOf(value), step)
+		}
+		if value, ok := rules.Take(inclusive); ok {
+			return bigOf(value), bigOf(value)
+		}
+		return otherwise, otherwise
+	}
+	writtenLow, low := bound("gte", "gt", 1, all.Low)
+	writtenHigh, high := bound("lte", "lt", -1, all.High)
+	if writtenLow.Cmp(writtenHigh) > 0 { // Crossed bounds mean the outside.
+		return intset.Between(all.Low, high).Union(intset.Between(low, all.High))
+	}
+	return intset.Between(low, high)
+}
+
+// limitNumbers holds a value that is a number to the set.
+func limitNumbers(s *openapi.Schema, set intset.Set) {
+	if len(set) == 0 {
+		s.Either()
+		return
+	}
+	hull := between(intset.Span{Low: set[0].Low, High: set[len(set)-1].High})
+	s.Minimum, s.Maximum = hull.Minimum, hull.Maximum
+	if len(set) > 1 {
+		var spans []*openapi.Schema
+		for _, span := range set {
+			spans = append(spans, between(span))
+		}
+		s.Either(spans...)
+	}
+}
+
+func between(span intset.Span) *openapi.Schema {
+	s := &openapi.Schema{}
+	top, bottom := big.NewInt(largestBound), big.NewInt(-largestBound)
+	switch {
+	case span.Low.Cmp(top) > 0:
+		s.Minimum = openapi.Literal(top.String())
+	case span.Low.Cmp(bottom) >= 0:
+		s.Minimum = openapi.Literal(span.Low.String())
+	}
+	if span.High.Cmp(top) <= 0 {
+		s.Maximum = openapi.Literal(span.High.String())
+	}
+	return s
+}
+
+func setOf(values []protoreflect.Value) intset.Set {
+	var numbers []*big.Int
+	for _, value := range values {
+		numbers = append(numbers, bigOf(value))
+	}
+	return intset.Of(numbers...)
+}
+
+func bigOf(value protoreflect.Value) *big.Int {
+	switch value.Interface().(type) {
+	case uint32, uint64:
+		return new(big.Int).SetUint64(value.Uint())
+	default:
+		return big.NewInt(value.Int())
+	}
+}

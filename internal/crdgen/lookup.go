@@ -1,0 +1,47 @@
+package crdgen
+
+import (
+	"fmt"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"berth.dev/berth/internal/base/suggest"
+	"berth.dev/berth/internal/crdgen/leaf"
+)
+
+// messageOf returns the message whose fields a value has in JSON, or nil.
+func messageOf(field protoreflect.FieldDescriptor) protoreflect.MessageDescriptor {
+	if leaf.Is(field) {
+		return nil
+	}
+	return field.Message()
+}
+
+// findField takes a proto name or, with json-names, a JSON name too. The message may be nil.
+func (b *builder) findField(message protoreflect.MessageDescriptor, name string) protoreflect.FieldDescriptor {
+	if message == nil {
+		return nil
+	}
+	if field := message.Fields().ByName(protoreflect.Name(name)); field != nil || !b.options.JSONNames {
+		return field
+	}
+	return message.Fields().ByJSONName(name)
+}
+
+func protoNames(message protoreflect.MessageDescriptor) []string {
+	if message == nil {
+		return nil
+	}
+	var names []string
+	for _, field := range fieldsOf(message) {
+		names = append(names, string(field.Name()))
+	}
+	return names
+}
+
+func noSuchField(message protoreflect.MessageDescriptor, name string, known []string) string {
+	if message == nil {
+		return fmt.Sprintf("%q is looked up in a value that has no fields", name)
+	}
+	return fmt.Sprintf("%s has no field %q%s", message.Name(), name, suggest.Hint(name, known))
+}

@@ -1,0 +1,84 @@
+package crdgen
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"berth.dev/berth/internal/crdgen/annotation"
+	"berth.dev/berth/internal/crdgen/diag"
+	"berth.dev/berth/internal/crdgen/leaf"
+	"berth.dev/berth/internal/crdgen/openapi"
+)
+
+// IsEnvelope reports whether a key at the root of an object belongs to Kubernetes.
+func IsEnvelope(key string) bool { return key == "apiVersion" || key == "kind" || key == "metadata" }
+
+func (b *builder) isEnvelope(key string) bool { return b.dialect != leaf.Plain && IsEnvelope(key) }
+
+func (b *builder) rootSchema(message protoreflect.MessageDescriptor) *openapi.Schema {
+	var s *openapi.Schema
+	switch {
+	case b.options.Schemaless:
+		s = b.schemalessRoot(message)
+	case b.options.Client:
+		s = b.message(message, place{})
+	default:
+		s = b.serverRoot(message)
+	}
+	s.Description = b.describe(message)
+	// The server allows these no more detail, whatever the message declares.
+	s.Set("apiVersion", &openapi.Schema{Type: openapi.String})
+	s.Set("kind", &openapi.Schema{Type: openapi.String})
+	s.Set("metadata", &openapi.Schema{Type: openapi.Object})
+	return s
+}
+
+// serverRoot works within what a CRD with a status subresource may say at its
+// root, which excludes `not` and `allOf`.
+func (b *builder) serverRoot(message protoreflect.MessageDescriptor) *openapi.Schema {
+	s, shape := b.object(message, place{}), b.shapeOf(message)
+	if shape.banned != nil {
+		s.PreserveUnknown = false // Only pruning can keep a client-only field out.
+	}
+	for _, g := range shape.groups {
+		b.excludeAtRoot(s, g)
+	}
+	if i := slices.Index(s.Required, "status"); i >= 0 {
+		s.Required = slices.Delete(s.Required, i, i+1)
+		b.report.Warnf(shape.at, "status is left optional: the server drops it from a new object, so none could be created")
+	}
+	return s
+}
+
+func (b *builder) schemalessRoot(message protoreflect.MessageDescriptor) *openapi.Schema {
+	s := &openapi.Schema{Type: openapi.Object}
+	for _, name := range b.reservedNames(message) {
+		s.Set(name, leaf.Opaque())
+	}
+	var clientOnly, other protoreflect.FieldDescriptor
+	for _, field := range fieldsOf(message) {
+		switch name := b.nameOf(field); {
+		case annotation.OfField(field).ClientOnly:
+			clientOnly = field
+		case name == "spec" || name == "status":
+			s.Set(name, b.opaqueField(field))
+		case !IsEnvelope(name):
+			other = field
+		}
+	}
+	s.PreserveUnknown = clientOnly == nil || other != nil
+	if clientOnly != nil && other != nil {
+		b.report.Warnf(diag.At(clientOnly), "the server will store the client-only field %s: a schemaless root must be opaque to keep %s; move one of them into spec", clientOnly.Name(), other.Name())
+	}
+	return s
+}
+
+func (b *builder) opaqueField(field protoreflect.FieldDescriptor) *openapi.Schema {
+	s := leaf.Opaque()
+	if !leaf.Is(field) && !field.IsList() {
+		s.Type = openapi.Object
+	}
+	s.Description = b.describeField(field)
+	return s
+}

@@ -1,0 +1,73 @@
+// Package kube reads and writes objects of any kind. Unlike client-go's
+// dynamic client, it finds a kind's resource itself, tells an absent object
+// from a kind that is no longer served, and says whether a delete has finished.
+package kube
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"berth.dev/berth/internal/base/manifest"
+)
+
+// Kinds that more than one part of a deploy treats specially.
+var (
+	Namespace = schema.GroupKind{Kind: "Namespace"}
+	ConfigMap = schema.GroupKind{Kind: "ConfigMap"}
+	Secret    = schema.GroupKind{Kind: "Secret"}
+	CRD       = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+)
+
+// Ref addresses one object.
+type Ref struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name"`
+}
+
+// RefOf returns an object's address.
+func RefOf(object *unstructured.Unstructured) Ref {
+	return Ref{object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName()}
+}
+
+// GroupVersionKind returns the object's type.
+func (r Ref) GroupVersionKind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind)
+}
+
+// GroupKind returns the object's type, whatever its version.
+func (r Ref) GroupKind() schema.GroupKind { return r.GroupVersionKind().GroupKind() }
+
+// ID returns the object's identity, which a change of version leaves alone.
+func (r Ref) ID() manifest.ID {
+	return manifest.ID{Group: r.GroupKind().Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+}
+
+func (r Ref) String() string { return r.ID().String() }
+
+// Custom reports whether the object's API group is one that Kubernetes does not ship.
+func (r Ref) Custom() bool {
+	group := r.GroupKind().Group
+	name, upstream := strings.CutSuffix(group, ".k8s.io")
+	if !upstream {
+		return strings.Contains(group, ".")
+	}
+	switch name {
+	case "admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization",
+		"certificates", "coordination", "discovery", "events", "flowcontrol.apiserver", "internal.apiserver",
+		"networking", "node", "rbac.authorization", "resource", "scheduling", "storage", "storagemigration":
+		return false
+	}
+	return true
+}
+
+// Defines returns the kind that a CustomResourceDefinition adds, and whether that kind has namespaces.
+func Defines(crd *unstructured.Unstructured) (kind schema.GroupKind, namespaced bool) {
+	kind.Group, _, _ = unstructured.NestedString(crd.Object, "spec", "group")
+	kind.Kind, _, _ = unstructured.NestedString(crd.Object, "spec", "names", "kind")
+	scope, _, _ := unstructured.NestedString(crd.Object, "spec", "scope")
+	return kind, scope != "Cluster"
+}

@@ -1,0 +1,96 @@
+package adopt
+
+import (
+	"crypto/md5"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy/rules"
+)
+
+const (
+	appLabel           = "kapp.k14s.io/app"
+	associationLabel   = "kapp.k14s.io/association"
+	orphanedLabel      = "kapp.k14s.io/orphaned"
+	identityAnnotation = "kapp.k14s.io/identity"
+)
+
+// Bookkeeping lists the annotations that kapp keeps for itself. The second
+// holds a copy of the object, a Secret's data included.
+var Bookkeeping = []string{
+	identityAnnotation, "kapp.k14s.io/original", "kapp.k14s.io/original-diff-md5",
+	"kapp.k14s.io/original-diff", "kapp.k14s.io/original-diff-full",
+}
+
+var optOuts = []string{"kapp.k14s.io/disable-label-scoping", "kapp.k14s.io/disable-default-label-scoping-rules"}
+
+var selectors = []rules.PathRule{
+	{Path: rules.NewPath("spec.selector"), ResourceMatchers: rules.Kinds("", "Service").Unless(optOuts...)},
+	{Path: rules.NewPath("spec.selector.matchLabels"), ResourceMatchers: rules.Workloads.Unless(optOuts...)},
+}
+
+// Label puts kapp's labels where kapp would have. Without them a selector would
+// change, which is refused, and so would a pod template, which restarts the pods.
+// A versioned object must still have its rendered name.
+func Label(kapp *inventory.Kapp, config *rules.Config, object *unstructured.Unstructured) {
+	if kapp == nil {
+		return
+	}
+	app := map[string]string{kapp.LabelKey: kapp.LabelValue}
+	config.Label(object, app)
+	config.Label(object, map[string]string{associationLabel: fmt.Sprintf("v1.%x", md5.Sum([]byte(key(object))))})
+	for _, path := range rules.Fields(object, selectors, config.LabelScopingRules) {
+		if _, found := path.Get(object.Object); found {
+			rules.AddLabels(object, path, app)
+		}
+	}
+}
+
+// Annotate gives an object that is about to be written the annotations of kapp's that it keeps. live may be nil.
+func Annotate(kapp *inventory.Kapp, object, live *unstructured.Unstructured) {
+	if kapp == nil {
+		return
+	}
+	kept := map[string]string{identityAnnotation: "v1;" + key(object) + ";" + object.GetAPIVersion()}
+	// Any change to a Deployment's annotations raises its generation.
+	if live != nil && kube.RefOf(live).GroupKind().String() == "Deployment.apps" {
+		for name, value := range live.GetAnnotations() {
+			if slices.Contains(Bookkeeping, name) {
+				kept[name] = value
+			}
+		}
+	}
+	for name, value := range kept {
+		// The caller has checked that the annotations are a map.
+		_ = manifest.SetMetadata(object, "annotations", name, value)
+	}
+}
+
+// Owns reports whether kapp deployed an object for this App.
+func Owns(kapp *inventory.Kapp, live *unstructured.Unstructured) bool {
+	return kapp != nil && live.GetLabels()[kapp.LabelKey] == kapp.LabelValue && deployedByKapp(live)
+}
+
+// Release adds to a label patch what kapp changes on an object that it leaves behind.
+func Release(kapp *inventory.Kapp, labels map[string]*string) {
+	if kapp != nil {
+		labels[kapp.LabelKey], labels[orphanedLabel] = nil, new("")
+	}
+}
+
+// deployedByKapp tells kapp's objects from their children. Pods inherit the
+// labels, and ReplicaSets even the annotation, but it then names their parent.
+func deployedByKapp(live *unstructured.Unstructured) bool {
+	return strings.HasPrefix(live.GetAnnotations()[identityAnnotation], "v1;"+key(live)+";")
+}
+
+func key(object *unstructured.Unstructured) string {
+	id := kube.RefOf(object).ID()
+	return id.Namespace + "/" + id.Group + "/" + id.Kind + "/" + id.Name
+}

@@ -1,0 +1,73 @@
+package inventory
+
+import (
+	"encoding/json"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	"berth.dev/berth/internal/packaging/cluster/kube"
+)
+
+// Observation is all that is needed of an object's metadata to tell drift.
+type Observation struct {
+	ResourceVersion string
+	// Fields is a digest of which fields berth manages. Whoever changes or removes
+	// one of them takes it out of that set; a write to status or to any other field does not.
+	Fields string
+}
+
+// Observe reads metadata that still has its managedFields.
+func Observe(object metav1.Object) *Observation {
+	// An aggregated API may keep no managedFields.
+	managed := strconv.FormatInt(object.GetGeneration(), 10)
+	for _, entry := range object.GetManagedFields() {
+		if entry.Manager == kube.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil {
+			managed = canonical(entry.FieldsV1.GetRawBytes())
+		}
+	}
+	deleted := strconv.FormatBool(object.GetDeletionTimestamp() != nil)
+	return &Observation{
+		ResourceVersion: object.GetResourceVersion(),
+		Fields:          Digest(string(object.GetUID()), OwnerOf(object.GetLabels()).String(), deleted, managed),
+	}
+}
+
+// canonical sorts keys, whose order depends on how the object was encoded on its way here.
+func canonical(fieldsV1 []byte) string {
+	type set map[string]set
+	var fields set
+	if json.Unmarshal(fieldsV1, &fields) != nil {
+		return string(fieldsV1)
+	}
+	sorted, _ := json.Marshal(fields)
+	return string(sorted)
+}
+
+// Drifted reports whether an object, nil if it is absent, needs repair. An
+// observation from before the entry's own says nothing.
+func (e Entry) Drifted(seen *Observation) bool {
+	switch {
+	case e.Pending || e.Mode != Applied && e.Mode != CreateOnly:
+		return false
+	case seen == nil:
+		return !e.Finished && !e.Expires
+	}
+	return e.Mode == Applied && e.Fields != "" && e.Fields != seen.Fields && e.compare(seen) >= 0
+}
+
+// Stale reports whether an object has changed since its health was judged.
+func (e Entry) Stale(seen *Observation) bool { return seen != nil && e.compare(seen) > 0 }
+
+// compare is positive if seen is newer than the entry, or if that cannot be told.
+func (e Entry) compare(seen *Observation) int {
+	if seen.ResourceVersion == e.ResourceVersion {
+		return 0
+	}
+	order, err := resourceversion.CompareResourceVersion(seen.ResourceVersion, e.ResourceVersion)
+	if err != nil {
+		return 1
+	}
+	return order
+}

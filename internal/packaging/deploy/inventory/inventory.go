@@ -1,0 +1,133 @@
+// Package inventory is the record of what one App has in a cluster. It lives in
+// a ConfigMap, and holds names and digests but none of any object's content.
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy/health"
+	"berth.dev/berth/internal/packaging/deploy/order"
+)
+
+// Inventory is never changed once it has been handed out, so goroutines may share it.
+type Inventory struct {
+	// Digest identifies the inputs of the last apply, and Options the settings that shaped its objects.
+	Digest  string `json:"digest,omitempty"`
+	Options string `json:"options,omitempty"`
+	// Settled is true once that apply has nothing left to write or delete.
+	Settled bool `json:"settled,omitempty"`
+	// Slots gives, by name, a digest of what each slot was last applied from in full. It is empty while one changes.
+	Slots map[string]string `json:"slots,omitempty"`
+	// Changed is when a rollout last began or advanced.
+	Changed time.Time `json:"changed,omitzero"`
+	// Kapp is set, for life, for an App that kapp deployed first.
+	Kapp *Kapp `json:"kapp,omitempty"`
+	// Entries are in the order of Sort.
+	Entries []Entry `json:"objects"`
+
+	Owner Owner `json:"-"`
+	// ResourceVersion and UID are the ConfigMap's.
+	ResourceVersion string    `json:"-"`
+	UID             types.UID `json:"-"`
+}
+
+// Kapp is how kapp knew an App.
+type Kapp struct {
+	ConfigMap  string `json:"configMap"`
+	LabelKey   string `json:"labelKey"`
+	LabelValue string `json:"labelValue"`
+}
+
+// Entry is one object.
+type Entry struct {
+	kube.Ref
+	Slot string    `json:"slot"`
+	Mode Mode      `json:"mode,omitempty"`
+	UID  types.UID `json:"uid,omitempty"`
+	// Pending is true from before a write until the write is known to be done.
+	Pending bool `json:"pending,omitempty"`
+
+	// Text is a digest of the rendered object, and References one of the versioned names that it uses.
+	Text       string `json:"text,omitempty"`
+	References string `json:"references,omitempty"`
+	// Fields is Observation.Fields as of the last write.
+	Fields string `json:"fields,omitempty"`
+	// Base and Version are NAME and N of an object named NAME-ver-N.
+	Base    string `json:"base,omitempty"`
+	Version int    `json:"version,omitempty"`
+
+	Sequence order.Sequence `json:"sequence,omitzero"`
+	Wait     *health.Rule   `json:"wait,omitempty"`
+	// A Job or Pod may be removed once it has Finished. One that Expires may go before its end is seen.
+	Finished bool `json:"finished,omitempty"`
+	Expires  bool `json:"expires,omitempty"`
+
+	Seen `json:"seen,omitzero"`
+}
+
+// Seen is an object's health at one version of it. A change to it alone is not worth a write.
+type Seen struct {
+	ResourceVersion string       `json:"resourceVersion,omitempty"`
+	State           health.State `json:"state,omitempty"`
+	Message         string       `json:"-"`
+	Unblocks        bool         `json:"-"`
+}
+
+// Mode says what an App does about an object.
+type Mode string
+
+// The modes.
+const (
+	Applied    Mode = ""
+	CreateOnly Mode = "createOnly" // created if missing, never updated
+	Awaited    Mode = "awaited"    // created by something else
+	Ignored    Mode = "ignored"    // never touched
+	Retired    Mode = "retired"    // an earlier version, kept for pods that still use it
+	Leaving    Mode = "leaving"    // to be deleted, if it is still the App's
+	Dependent  Mode = "dependent"  // to be deleted, though a workload made it
+)
+
+// Departing reports whether the object is to be deleted.
+func (e Entry) Departing() bool { return e.Mode == Leaving || e.Mode == Dependent }
+
+// Stored reports whether the inventory is in the cluster.
+func (inv *Inventory) Stored() bool { return inv.ResourceVersion != "" }
+
+// Find returns an object's entry, or nil.
+func (inv *Inventory) Find(id manifest.ID) *Entry {
+	at, found := slices.BinarySearchFunc(inv.Entries, id, func(e Entry, id manifest.ID) int { return compare(e.ID(), id) })
+	if !found {
+		return nil
+	}
+	return &inv.Entries[at]
+}
+
+// Sort puts entries in the order that Find needs.
+func Sort(entries []Entry) {
+	slices.SortFunc(entries, func(a, b Entry) int { return compare(a.ID(), b.ID()) })
+}
+
+func compare(a, b manifest.ID) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
+}
+
+// SameRecord reports whether two inventories differ in nothing but Seen.
+func (inv *Inventory) SameRecord(other *Inventory) bool {
+	return inv.Digest == other.Digest && inv.Options == other.Options && inv.Settled == other.Settled &&
+		inv.Changed.Equal(other.Changed) && maps.Equal(inv.Slots, other.Slots) &&
+		slices.EqualFunc(inv.Entries, other.Entries, Entry.SameRecord)
+}
+
+// SameRecord reports whether two entries differ in nothing but Seen.
+func (e Entry) SameRecord(other Entry) bool {
+	e.Seen, other.Seen = Seen{}, Seen{}
+	return reflect.DeepEqual(e, other)
+}

@@ -1,0 +1,200 @@
+package deploy
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy/rules"
+)
+
+// isUnappliedHook is true of a Helm hook that runs on neither install nor upgrade.
+func isUnappliedHook(doc manifest.Document) bool {
+	hooks := doc.Annotations["helm.sh/hook"]
+	return hooks != "" && !strings.Contains(hooks, "install") && !strings.Contains(hooks, "upgrade")
+}
+
+// normalize checks an object, and rewrites what means one thing to a create and
+// another to a server-side apply.
+func normalize(object *unstructured.Unstructured) error {
+	metadata, _ := object.Object["metadata"].(map[string]any)
+	_, namespaceIsText := metadata["namespace"].(string)
+	switch {
+	case object.GetAPIVersion() == "" || object.GroupVersionKind().Kind == "":
+		return errors.New("an object needs a kind, and an apiVersion of the form v1 or GROUP/v1")
+	case object.GetName() == "":
+		return errors.New("metadata.name must be a string; generateName cannot be applied")
+	case metadata["namespace"] != nil && !namespaceIsText:
+		return errors.New("metadata.namespace must be a string; quote it")
+	}
+	dropServerFields(object)
+	maps.DeleteFunc(metadata, isNull)
+	for _, field := range []string{"labels", "annotations"} {
+		if _, err := stringMap(metadata, field); err != nil {
+			return fmt.Errorf("metadata.%w", err)
+		}
+	}
+	if !kube.RefOf(object).Custom() {
+		dropUnset(object)
+		dropShadowedVariables(object)
+	}
+	if kube.RefOf(object).GroupKind() == kube.Secret {
+		return foldStringData(object.Object)
+	}
+	return nil
+}
+
+func isNull(_ string, value any) bool { return value == nil }
+
+func dropServerFields(object *unstructured.Unstructured) {
+	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "selfLink", "managedFields"} {
+		unstructured.RemoveNestedField(object.Object, "metadata", field)
+	}
+}
+
+var injectedBundles = []rules.Path{
+	rules.NewPath("webhooks.*.clientConfig.caBundle"),
+	rules.NewPath("spec.conversion.webhook.clientConfig.caBundle"),
+	rules.NewPath("spec.caBundle"),
+}
+
+// dropUnset removes fields that are rendered blank for the cluster to fill in.
+// To apply them would claim them, and each filling would count as drift.
+func dropUnset(object *unstructured.Unstructured) {
+	spec, _ := object.Object["spec"].(map[string]any)
+	maps.DeleteFunc(spec, isNull)
+	if object.GetKind() == "ClusterRole" && object.Object["aggregationRule"] != nil {
+		delete(object.Object, "rules")
+	}
+	for _, pattern := range injectedBundles {
+		for _, path := range pattern.Expand(object.Object) {
+			// Cg== is a newline, which generators write where the field is required.
+			if bundle, found := path.Get(object.Object); !found || bundle == "" || bundle == "Cg==" {
+				path.Remove(object.Object)
+			}
+		}
+	}
+}
+
+var environments = func() (paths []rules.Path) {
+	for _, pod := range []string{"spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec"} {
+		paths = append(paths, rules.NewPath(pod+".containers.*.env"), rules.NewPath(pod+".initContainers.*.env"))
+	}
+	return paths
+}()
+
+// dropShadowedVariables keeps the last of each environment variable, which is the one that
+// a container sees. Charts repeat a name to override it, and a server-side apply refuses that.
+func dropShadowedVariables(object *unstructured.Unstructured) {
+	for _, pattern := range environments {
+		for _, path := range pattern.Expand(object.Object) {
+			value, _ := path.Get(object.Object)
+			variables, _ := value.([]any)
+			var kept []any
+			for i, variable := range variables {
+				if !shadowed(variable, variables[i+1:]) {
+					kept = append(kept, variable)
+				}
+			}
+			if len(kept) < len(variables) {
+				path.Set(object.Object, kept)
+			}
+		}
+	}
+}
+
+// shadowed reports whether a variable is set again before anything has used it.
+func shadowed(variable any, later []any) bool {
+	text := func(variable any, key string) string {
+		fields, _ := variable.(map[string]any)
+		value, _ := fields[key].(string)
+		return value
+	}
+	name := text(variable, "name")
+	for _, other := range later {
+		if strings.Contains(text(other, "value"), "$("+name+")") {
+			return false
+		} else if text(other, "name") == name {
+			return true
+		}
+	}
+	return false
+}
+
+// stringMap returns a map of strings in place, with null read as "". Its errors quote no value.
+func stringMap(parent map[string]any, field string) (map[string]any, error) {
+	entries, isMap := parent[field].(map[string]any)
+	if !isMap && parent[field] != nil {
+		return nil, fmt.Errorf("%s must be a map", field)
+	}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if entries[key] == nil {
+			entries[key] = ""
+		} else if _, isText := entries[key].(string); !isText {
+			return nil, fmt.Errorf("%s[%q] must be a string; quote it", field, key)
+		}
+	}
+	return entries, nil
+}
+
+// foldStringData moves stringData into data. The server tracks no owner for what
+// it copies there, so a removed key would linger and an edit would go unseen.
+func foldStringData(secret map[string]any) error {
+	data, dataErr := stringMap(secret, "data")
+	plain, plainErr := stringMap(secret, "stringData")
+	if err := errors.Join(dataErr, plainErr); err != nil {
+		return err
+	}
+	if data == nil {
+		data = map[string]any{}
+	}
+	for key, value := range plain {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(value.(string)))
+	}
+	delete(secret, "stringData")
+	if secret["data"] = data; len(data) == 0 {
+		delete(secret, "data")
+	}
+	return nil
+}
+
+// secretValues returns the data of a normalized Secret, and nothing for any other object.
+func secretValues(object *unstructured.Unstructured) (values [][]byte) {
+	if kube.RefOf(object).GroupKind() != kube.Secret {
+		return nil
+	}
+	data, _, _ := unstructured.NestedStringMap(object.Object, "data")
+	for _, encoded := range data {
+		value, err := base64.StdEncoding.DecodeString(encoded)
+		if err != nil {
+			value = []byte(encoded)
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+// firstDifference returns the path of the first key at which two maps differ.
+func firstDifference(a, b map[string]any) string {
+	for _, key := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))) {
+		_, inA := a[key]
+		if _, inB := b[key]; inA == inB && reflect.DeepEqual(a[key], b[key]) {
+			continue
+		}
+		left, _ := a[key].(map[string]any)
+		right, _ := b[key].(map[string]any)
+		if left != nil && right != nil {
+			return key + "." + firstDifference(left, right)
+		}
+		return key
+	}
+	return ""
+}

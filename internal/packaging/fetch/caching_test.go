@@ -1,0 +1,93 @@
+package fetch_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"berth.dev/berth/internal/packaging/fetch"
+	"berth.dev/berth/internal/testbed/registry"
+)
+
+func TestOfflineGivesWhatATagGaveLast(t *testing.T) {
+	r := registry.Start(t)
+	c := newClient(t, r.Server)
+	r.Put(t, "app:1", imageOf(files{"a": "1"}))
+	c.get(image, r.Host()+"/app:1")
+	unseen := r.Put(t, "app:1", imageOf(files{"a": "2"}))
+	c.options.Offline = true
+	c.gives(files{"a": "1"}, image, r.Host()+"/app:1")
+	c.fails("not in the cache", image, unseen)
+	c.fails("not in the cache", image, r.Host()+"/app:2")
+	c.costs(r.Server)
+}
+
+func TestAServerOutOfReachIsAnErrorThatPointsToTheCache(t *testing.T) {
+	c, server := startDownloads(t, []byte("1"))
+	c.options.OwnCredentials = true
+	c.get(download, server.URL+"/a", "")
+	server.Close()
+	c.fails("\n  --offline uses the copy in the cache", download, server.URL+"/a", "")
+}
+
+func TestConcurrentFetchersDownloadOnce(t *testing.T) {
+	r := registry.Start(t)
+	c := newClient(t, r.Server)
+	pinned := r.Put(t, "app:1", imageOf(files{"a": "1"}))
+	var group sync.WaitGroup
+	for range 8 {
+		group.Go(func() { c.gives(files{"a": "1"}, image, pinned) })
+	}
+	group.Wait()
+	if requests := strings.Join(r.Requests(), "\n"); strings.Count(requests, "/blobs/") != 1 {
+		t.Errorf("requests:\n%s", requests)
+	}
+}
+
+func TestADamagedCacheIsRefilled(t *testing.T) {
+	c, server := startDownloads(t, []byte("1"))
+	c.get(download, server.URL+"/a", "")
+	for _, path := range c.cached() {
+		data := must(os.ReadFile(path))
+		must(0, os.WriteFile(path, data[:len(data)/2], 0o600))
+		c.gives(files{"a": "1"}, download, server.URL+"/a", "")
+	}
+}
+
+func TestACacheThatCannotBeWrittenIsOnlyAWarning(t *testing.T) {
+	c, server := startDownloads(t, []byte("1"))
+	c.options.CacheDir = filepath.Join(server.CAFile(t), "below-a-file")
+	if result := c.gives(files{"a": "1"}, download, server.URL+"/a", ""); len(result.Warnings) != 1 {
+		t.Errorf("warnings: %q", result.Warnings)
+	}
+}
+
+func TestADerivedResultIsComputedOnceForItsInputs(t *testing.T) {
+	c, _ := startDownloads(t, nil)
+	runs := 0
+	count := func() (int, error) { runs++; return runs, nil }
+	if _, err := fetch.Derived(c.fetcher(), "a", func() (int, error) { return 9, os.ErrInvalid }); err == nil {
+		t.Error("the error was lost")
+	}
+	for i, inputs := range []string{"a", "b", "a", "b"} {
+		if got := must(fetch.Derived(c.fetcher(), inputs, count)); got != i%2+1 {
+			t.Errorf("call %d gave %d", i, got)
+		}
+	}
+}
+
+func TestProgressCountsADownloadAndIsSilentForACacheHit(t *testing.T) {
+	r := registry.Start(t)
+	c := newClient(t, r.Server)
+	pinned := r.Put(t, "app:1", imageOf(files{"a": "1"}))
+	var last fetch.Progress
+	c.options.Progress = func(progress fetch.Progress) { last = progress }
+	c.get(image, pinned)
+	if !last.Done || last.Bytes == 0 || last.Source != r.Host()+"/app" {
+		t.Errorf("the last report: %+v", last)
+	}
+	c.options.Progress = func(progress fetch.Progress) { t.Errorf("reported %+v", progress) }
+	c.get(image, pinned)
+}

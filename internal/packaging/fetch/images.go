@@ -1,0 +1,118 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/google/go-containerregistry/pkg/authn"
+	"github.com/google/go-containerregistry/pkg/name"
+	"golang.org/x/sync/errgroup"
+
+	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/fetch/web"
+	"berth.dev/berth/internal/packaging/references"
+)
+
+// ErrOffline is the error of work that no cache can stand in for.
+var ErrOffline = errors.New("berth is offline")
+
+// ResolveImages maps each image to NAME@DIGEST, for render.Inputs.Images. It
+// logs in with the Secret of the first of the App's fetches that has a login
+// for the image's registry. Offline, it returns ErrOffline. If the only faults
+// are registries out of reach, it returns the other images with an error for
+// which web.Unreachable holds.
+func (f *Fetcher) ResolveImages(ctx context.Context, images []string, spec kappctrl.AppSpec, secrets references.Store) (map[string]string, error) {
+	if len(images) == 0 {
+		return nil, nil
+	}
+	if f.options.Offline {
+		return nil, ErrOffline
+	}
+	ctx, done := f.beginTransfer(ctx, "image digests")
+	defer done()
+	r := &resolver{Fetcher: f, logins: f.registryLogins(spec, secrets)}
+	digests, failures := make([]string, len(images)), make([]error, len(images))
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i, image := range images {
+		group.Go(func() error {
+			digests[i], failures[i] = r.resolve(ctx, image)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	resolved := make(map[string]string, len(images))
+	for i, image := range images {
+		if failures[i] == nil {
+			resolved[image] = digests[i]
+		} else if !web.Unreachable(failures[i]) {
+			return nil, failures[i]
+		}
+	}
+	return resolved, cmp.Or(failures...)
+}
+
+// resolver looks up one render's tags.
+type resolver struct {
+	*Fetcher
+	logins []registries
+	// unreachable holds an error by registry, so that not every image waits to find the same.
+	unreachable sync.Map
+}
+
+func (r *resolver) resolve(ctx context.Context, image string) (string, error) {
+	reference, err := parseReference(image)
+	if err != nil {
+		return "", err
+	}
+	if _, pinned := reference.(name.Digest); pinned {
+		return reference.Name(), nil
+	}
+	repository := reference.Context()
+	if known, ok := r.unreachable.Load(repository.RegistryStr()); ok {
+		return "", known.(error)
+	}
+	client := r.clientFor(repository)
+	digest, err := client.digest(ctx, reference)
+	if err == nil {
+		return repository.Digest(digest).Name(), nil
+	}
+	err = fmt.Errorf("resolving the image %s: %w", image, client.job.explain(err))
+	if web.Unreachable(err) {
+		r.unreachable.Store(repository.RegistryStr(), err)
+	}
+	return "", err
+}
+
+func (r *resolver) clientFor(repository name.Repository) registries {
+	for _, candidate := range r.logins {
+		if login, _ := candidate.job.credentials.fromSecret(repository, candidate.home); login != (authn.AuthConfig{}) {
+			return candidate
+		}
+	}
+	return r.withoutSecret()
+}
+
+func (f *Fetcher) withoutSecret() registries {
+	return registries{job: &job{Fetcher: f, credentials: &credentials{own: f.options.OwnCredentials}}}
+}
+
+// registryLogins returns a client for each fetch from a registry.
+func (f *Fetcher) registryLogins(spec kappctrl.AppSpec, secrets references.Store) []registries {
+	var logins []registries
+	for _, fetch := range spec.Fetch {
+		if references.CredentialsOf(&fetch) == nil {
+			continue
+		}
+		if j, err := f.newJob(fetch, secrets); err == nil {
+			from, _ := j.originOf(fetch, nil)
+			if inRegistry, ok := from.(*ociOrigin); ok {
+				logins = append(logins, inRegistry.registries)
+			}
+		}
+	}
+	return logins
+}

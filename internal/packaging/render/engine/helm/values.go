@@ -1,0 +1,58 @@
+package helm
+
+import (
+	"bytes"
+	"fmt"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"berth.dev/berth/internal/packaging/render/values"
+)
+
+// AssignmentYAML returns KEY=VALUE, in the syntax of Helm's --set, as a values file.
+func AssignmentYAML(assignment string) ([]byte, error) {
+	text, err := strvals.ToYAML(assignment)
+	return []byte(text + "\n"), err
+}
+
+func mergeValues(files []values.File) (common.Values, error) {
+	merged := common.Values{}
+	for _, file := range files {
+		var err error
+		if file.Assignment != "" {
+			err = strvals.ParseInto(file.Assignment, merged)
+		} else {
+			var next common.Values
+			next, err = loader.LoadValues(bytes.NewReader(withMarkersAlone(file.Text)))
+			merged = loader.MergeMaps(merged, next)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		}
+	}
+	return merged, nil
+}
+
+// withMarkersAlone ends the line after ---, since Helm refuses a document that starts beside it.
+func withMarkersAlone(text []byte) []byte {
+	return bytes.ReplaceAll(append([]byte("\n"), text...), []byte("\n--- "), []byte("\n---\n"))[1:]
+}
+
+// defaults returns the settings of values.yaml files, a subchart's before its parent's.
+func defaults(c *chart.Chart, prefix values.Path) []values.Setting {
+	var settings []values.Setting
+	for _, dependency := range c.Dependencies() {
+		settings = append(settings, defaults(dependency, prefix.Child(dependency.Name()))...)
+	}
+	for _, file := range c.Raw {
+		if file.Name == "values.yaml" {
+			// Helm has read this file already, so what cannot be listed is no fault.
+			own, _ := values.File{Name: c.ChartFullPath() + "/values.yaml", Text: file.Data}.Settings(prefix)
+			settings = append(settings, own...)
+		}
+	}
+	return settings
+}

@@ -1,0 +1,147 @@
+package render
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+
+	"sigs.k8s.io/yaml"
+
+	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/references"
+	"berth.dev/berth/internal/packaging/render/engine"
+	"berth.dev/berth/internal/packaging/render/steps"
+	"berth.dev/berth/internal/packaging/render/values"
+)
+
+// gatherValues gives a call its values: the step's, and then the slot's.
+func (r *run) gatherValues(c *call) error {
+	var deliveries []steps.Delivery
+	if sources := r.steps[c.index].ValuesFrom(); sources != nil {
+		for i, source := range *sources {
+			field := cmp.Or(r.Fields[ValuesIndex{c.index, i}], fmt.Sprintf("valuesFrom[%d]", i))
+			deliveries = append(deliveries, steps.Delivery{Step: c.index, Source: source, Field: field})
+		}
+	}
+	for _, delivery := range append(deliveries, c.slot.Values...) {
+		if delivery.Step != c.index {
+			continue
+		}
+		files, err := r.deliver(c, delivery)
+		if err != nil {
+			return err
+		}
+		c.input.Values = append(c.input.Values, files...)
+	}
+	return nil
+}
+
+// deliver returns the part of a source that is meant for the step.
+func (r *run) deliver(c *call, delivery steps.Delivery) ([]values.File, error) {
+	files, err := r.read(c, delivery.Source, delivery.Field)
+	for i := 0; i < len(files) && err == nil; i++ {
+		if err = r.checkHeader(c, files[i]); err == nil && delivery.Source.Under != "" {
+			files[i], err = files[i].Under(delivery.Source.Under)
+		}
+		if err == nil && len(delivery.Source.Without) > 0 {
+			files[i], err = files[i].Without(delivery.Source.Without)
+		}
+	}
+	return files, err
+}
+
+// read returns a source's files, whole and checked.
+func (r *run) read(c *call, source kappctrl.ValuesSource, field string) (files []values.File, err error) {
+	switch {
+	case count(source.SecretRef != nil, source.ConfigMapRef != nil, source.Path != "", source.DownwardAPI != nil, source.Inline != nil) != 1:
+		return nil, fmt.Errorf("%s needs one of secretRef, configMapRef, path, downwardAPI or inline", field)
+	case source.SecretRef != nil:
+		files, err = r.readEntry(c, references.Key{Kind: references.Secret, Name: source.SecretRef.Name}, source.SecretRef.Key)
+	case source.ConfigMapRef != nil:
+		files, err = r.readEntry(c, references.Key{Kind: references.ConfigMap, Name: source.ConfigMapRef.Name}, "")
+	case source.Path == engine.StreamPath:
+		files, err = r.readStream(c)
+	case source.Path != "":
+		files, err = r.readPath(c, source.Path)
+	case source.DownwardAPI != nil:
+		files = []values.File{{Name: "downwardAPI in " + field, Generated: true}}
+		files[0].Text, err = downwardValues(r.Inputs, c.slot, source.DownwardAPI.Items)
+	default:
+		files = []values.File{{Name: "inline values in " + field, Generated: true}}
+		files[0].Text, err = yaml.JSONToYAML(source.Inline.Raw)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", field, err)
+	}
+	for i := range files {
+		if files[i], err = files[i].Checked(); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func (r *run) readEntry(c *call, entry references.Key, key string) (files []values.File, err error) {
+	data, err := r.Store.Get(entry)
+	if err != nil {
+		return nil, err
+	}
+	keys, found := data.Select(key)
+	if !found {
+		c.warn(r.Store.MissingKey(entry, key) + "; every key is read")
+	}
+	for _, key := range keys {
+		file := values.File{Name: r.entryName(entry) + ", key " + key, Text: data[key], Secret: entry.Kind == references.Secret}
+		if flag, ok := r.Flags[entry.Name]; ok {
+			file.Name, file.Assignment, file.Generated = flag.Name, flag.Assignment, flag.Assignment != ""
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+func (r *run) entryName(entry references.Key) string {
+	return fmt.Sprintf("%s %s/%s", entry.Kind, r.Store.Namespace, entry.Name)
+}
+
+func (r *run) readStream(c *call) ([]values.File, error) {
+	if !c.input.HasStream {
+		return nil, engine.ErrNoStream
+	}
+	c.valuesReadStream = true
+	stream := c.input.Stream
+	if steps.KeepsStream(r.steps[c.index]) {
+		_, stream = partition(stream)
+	}
+	// An earlier step may have computed these from any Secret.
+	return []values.File{{Name: "the previous step's output", Text: stream.YAML(), Generated: true, Secret: r.hasSecrets()}}, nil
+}
+
+func (r *run) readPath(c *call, name string) (files []values.File, err error) {
+	selected, err := c.input.Files.Select(name)
+	for _, file := range selected {
+		if file.Path == path.Clean(name) || slices.Contains([]string{".yml", ".yaml"}, path.Ext(file.Path)) {
+			files = append(files, values.File{Name: file.Path, Text: file.Data, Secret: r.isSecret(file.Data)})
+		}
+	}
+	return files, err
+}
+
+var dataValuesHeader = regexp.MustCompile(`(?m)^#@data/values\b`)
+
+// checkHeader catches a ytt file that was given as plain values.
+func (r *run) checkHeader(c *call, file values.File) error {
+	if !dataValuesHeader.Match(file.Text) {
+		return nil
+	}
+	problem := file.Name + " starts with #@data/values, which makes it a ytt file, but it is read as plain values\n  " +
+		"remove that line, or annotate the install with ext.packaging.carvel.dev/ytt-data-values-overlays and send it to a ytt step"
+	if r.steps[c.index].Ytt != nil {
+		return errors.New(problem)
+	}
+	c.warn(problem)
+	return nil
+}
