@@ -16,30 +16,31 @@ const (
 // Builder collects files and links. A later entry replaces an earlier one at
 // the same path. The zero Builder is ready to use.
 type Builder struct {
-	files map[string][]byte
+	files map[string]*Content
 	links map[string]string
 	size  int64
 }
 
 // Add adds a file, and keeps data without copying it.
 func (b *Builder) Add(name string, data []byte) error {
+	return b.AddContent(name, InMemory(data))
+}
+
+// AddContent adds a file without reading it.
+func (b *Builder) AddContent(name string, content *Content) error {
 	clean, err := b.claim(name)
 	if err != nil {
 		return err
 	}
-	b.files[clean] = data
-	b.size += int64(len(data))
+	b.files[clean] = content
+	b.size += content.size
 	switch {
-	case len(data) > MaxFileSize:
-		return errTooLarge(name)
+	case content.size > MaxFileSize:
+		return fmt.Errorf("file %q %s", name, TooLarge.Reason)
 	case b.size > MaxSize:
 		return fmt.Errorf("the source is larger than the limit of %d MiB; select a smaller part of it", MaxSize>>20)
 	}
 	return nil
-}
-
-func errTooLarge(name string) error {
-	return fmt.Errorf("file %q is larger than the limit of %d MiB", name, MaxFileSize>>20)
 }
 
 // AddFrom adds a file, and reads no further than the limits allow.
@@ -51,10 +52,14 @@ func (b *Builder) AddFrom(name string, r io.Reader) error {
 	return b.Add(name, data)
 }
 
-// AddTree adds every file of t below the folder dir.
+// AddTree adds every file of t below the folder dir. It reads none of them.
 func (b *Builder) AddTree(dir string, t Tree) error {
+	dir, err := Clean(dir)
+	if err != nil {
+		return err
+	}
 	for _, name := range t.paths {
-		if err := b.Add(path.Join(dir, name), t.files[name]); err != nil {
+		if err := b.AddContent(path.Join(dir, name), t.files[name]); err != nil {
 			return err
 		}
 	}
@@ -71,6 +76,15 @@ func (b *Builder) AddLink(name, target string) error {
 	return nil
 }
 
+// Remove takes away the file or link at a clean path, if there is one.
+func (b *Builder) Remove(name string) {
+	if content, found := b.files[name]; found {
+		b.size -= content.size
+	}
+	delete(b.files, name)
+	delete(b.links, name)
+}
+
 // claim frees a path for a new entry.
 func (b *Builder) claim(name string) (string, error) {
 	clean, err := Clean(name)
@@ -81,11 +95,10 @@ func (b *Builder) claim(name string) (string, error) {
 		return "", fmt.Errorf("path %q names no file", name)
 	}
 	if b.files == nil {
-		b.files, b.links = map[string][]byte{}, map[string]string{}
+		b.files = map[string]*Content{}
+		b.links = map[string]string{}
 	}
-	b.size -= int64(len(b.files[clean]))
-	delete(b.files, clean)
-	delete(b.links, clean)
+	b.Remove(clean)
 	if len(b.files)+len(b.links) >= MaxFiles {
 		return "", fmt.Errorf("the source has more than the limit of %d files; select a smaller part of it", MaxFiles)
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-// Load reads a folder, leaving out .git.
+// Load reads a folder into memory, leaving out .git.
 func Load(dir string) (Tree, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -28,7 +28,7 @@ func Load(dir string) (Tree, error) {
 		case entry.Type().IsRegular():
 			return b.loadFile(root, name, entry)
 		}
-		return fmt.Errorf("%q is not a regular file; remove it from the source", name)
+		return b.AddContent(name, Unreadable(Fault{Reason: "is not a regular file; remove it from the source"}))
 	})
 	var t Tree
 	if err == nil {
@@ -50,7 +50,7 @@ func (b *Builder) loadLink(root *os.Root, name string) error {
 
 func (b *Builder) loadFile(root *os.Root, name string, entry fs.DirEntry) error {
 	if info, err := entry.Info(); err == nil && info.Size() > MaxFileSize {
-		return errTooLarge(name)
+		return b.AddContent(name, Unreadable(TooLarge))
 	}
 	data, err := root.ReadFile(name)
 	if err != nil {

@@ -11,13 +11,23 @@ import (
 // maxLinkHops is the kernel's bound too.
 const maxLinkHops = 40
 
+// The links that cannot become copies.
+var (
+	linkLeaves = Fault{Link: true, Reason: "leaves the source; copy what it points to into the source"}
+	linkLoops  = Fault{Link: true, Reason: "is part of a loop; remove the link"}
+	linkNests  = Fault{Link: true, Reason: "points to a folder that contains it; remove the link"}
+)
+
+// entries returns the paths of all files and links, in order.
 func (b *Builder) entries() []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(b.files)), maps.Keys(b.links))
+	names := slices.Collect(maps.Keys(b.files))
+	names = slices.AppendSeq(names, maps.Keys(b.links))
 	slices.Sort(names)
 	return names
 }
 
-// expandLinks puts a copy of its target in each link's place. A link to nothing is dropped.
+// expandLinks puts a copy of its target in each link's place. A link to nothing
+// is dropped, and one that cannot be followed becomes an unreadable file.
 func (b *Builder) expandLinks() error {
 	if len(b.links) == 0 {
 		return nil
@@ -25,36 +35,44 @@ func (b *Builder) expandLinks() error {
 	source := linkedFiles{files: maps.Clone(b.files), links: b.links, entries: b.entries()}
 	b.links = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(source.links)) {
-		if err := source.copyTo(b, name, name, 0); err != nil {
+		if err := source.copyTo(b, name, name, nil); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// linkedFiles is a Builder's entries as they were before any link was expanded.
 type linkedFiles struct {
-	files   map[string][]byte
+	files   map[string]*Content
 	links   map[string]string
 	entries []string
 	copies  int
 }
 
-func (l *linkedFiles) copyTo(b *Builder, to, from string, depth int) error {
-	if l.copies++; l.copies > MaxFiles {
+// copyTo copies the entry from to the path to. via holds the links to folders that led here.
+func (l *linkedFiles) copyTo(b *Builder, to, from string, via []string) error {
+	l.copies++
+	if l.copies > MaxFiles {
 		return fmt.Errorf("symlinks expand past the limit of %d files", MaxFiles)
 	}
-	target, err := l.resolve(from)
-	if err != nil {
-		return err
+	target, fault := l.resolve(from)
+	if fault != (Fault{}) {
+		return b.AddContent(to, Unreadable(fault))
 	}
-	if data, ok := l.files[target]; ok {
-		return b.Add(to, data)
+	if content, isFile := l.files[target]; isFile {
+		return b.AddContent(to, content)
 	}
-	if depth > maxLinkHops || target == "." || strings.HasPrefix(from, target+"/") {
-		return fmt.Errorf("symlink %q points to a folder that contains it; remove the link", from)
+	via = append(slices.Clip(via), from)
+	inTarget := func(link string) bool { return target == "." || strings.HasPrefix(link, target+"/") }
+	if slices.ContainsFunc(via, inTarget) {
+		return b.AddContent(to, Unreadable(linkNests))
+	}
+	if len(via) > maxLinkHops {
+		return b.AddContent(to, Unreadable(linkLoops))
 	}
 	for _, name := range below(l.entries, target) {
-		if err := l.copyTo(b, path.Join(to, relative(target, name)), name, depth+1); err != nil {
+		if err := l.copyTo(b, path.Join(to, relative(target, name)), name, via); err != nil {
 			return err
 		}
 	}
@@ -62,25 +80,29 @@ func (l *linkedFiles) copyTo(b *Builder, to, from string, depth int) error {
 }
 
 // resolve follows links one path element at a time, as the kernel does.
-func (l *linkedFiles) resolve(name string) (string, error) {
-	escapes := fmt.Errorf("symlink %q leaves the source; copy what it points to into the source", name)
-	at, rest := ".", strings.Split(name, "/")
-	for hops := 0; len(rest) > 0; {
+func (l *linkedFiles) resolve(name string) (string, Fault) {
+	at := "."
+	rest := strings.Split(name, "/")
+	hops := 0
+	for len(rest) > 0 {
 		if rest[0] == ".." && at == "." {
-			return "", escapes
+			return "", linkLeaves
 		}
-		at, rest = path.Join(at, rest[0]), rest[1:]
+		at = path.Join(at, rest[0])
+		rest = rest[1:]
 		target, isLink := l.links[at]
 		if !isLink {
 			continue
 		}
 		if path.IsAbs(target) {
-			return "", escapes
+			return "", linkLeaves
 		}
-		if hops++; hops > maxLinkHops {
-			return "", fmt.Errorf("symlink %q is part of a loop; remove the link", name)
+		hops++
+		if hops > maxLinkHops {
+			return "", linkLoops
 		}
-		at, rest = path.Dir(at), append(strings.Split(target, "/"), rest...)
+		at = path.Dir(at)
+		rest = append(strings.Split(target, "/"), rest...)
 	}
-	return at, nil
+	return at, Fault{}
 }

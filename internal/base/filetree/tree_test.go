@@ -1,6 +1,9 @@
 package filetree
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -30,7 +33,7 @@ func TestWhatLeavesTheSourceIsRefused(t *testing.T) {
 	for entries, want := range map[string]string{
 		"../a":                                  "leaves the source",
 		"a/../../b":                             "leaves the source",
-		"/etc/a":                                "is absolute",
+		"/../a":                                 "leaves the source",
 		"a->/etc":                               `symlink "a" leaves the source`,
 		"d/a->../../x":                          `symlink "d/a" leaves the source`,
 		"x d/e/up->../../f f/g b->d/e/up/../..": `symlink "b" leaves the source`,
@@ -40,7 +43,11 @@ func TestWhatLeavesTheSourceIsRefused(t *testing.T) {
 		"a->d a/f":                              "written through the symlink",
 		"a a/b":                                 "both a file and the folder",
 	} {
-		if _, err := build(strings.Fields(entries)...); err == nil || !strings.Contains(err.Error(), want) {
+		files, err := build(strings.Fields(entries)...)
+		if err == nil {
+			_, err = files.Select(".")
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", entries, err, want)
 		}
 	}
@@ -85,8 +92,75 @@ func TestLoadRefusesAHugeFileWithoutReadingIt(t *testing.T) {
 	if err := os.WriteFile(name, nil, 0o600); err != nil || os.Truncate(name, 1<<40) != nil {
 		t.Fatal("cannot make a sparse file", err)
 	}
-	if _, err := Load(filepath.Dir(name)); err == nil || !strings.Contains(err.Error(), "larger than the limit") {
+	files, err := Load(filepath.Dir(name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := files.ReadFile("huge"); err == nil || !strings.Contains(err.Error(), "larger than the limit") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALeadingSlashIsTheTopOfTheTree(t *testing.T) {
+	files, _ := build("/config/a", "//config/b")
+	for _, name := range []string{"/config", "//config/", "/other/../config"} {
+		if sub, err := files.Sub(name); err != nil || !slices.Equal(sub.Paths(), []string{"a", "b"}) {
+			t.Errorf("%s: got %v, %v", name, sub.Paths(), err)
+		}
+	}
+}
+
+func TestAnOddLinkFailsOnlyItsReader(t *testing.T) {
+	files, err := build("config/a", "out->/tmp", "docs/self->.")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := files.Select("config"); err != nil {
+		t.Error(err)
+	}
+	for _, name := range []string{"out", "out/a.yml"} {
+		if _, err := files.List(name); err == nil || !strings.Contains(err.Error(), `symlink "out" leaves`) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	if _, err := fs.ReadFile(files.FS(), "docs/self"); err == nil || !strings.Contains(err.Error(), "contains it") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// Revisions store digests, so a change here would look like a change of every source.
+func TestTheDigestIsTheSameInMemoryOnDiskAndInEveryRelease(t *testing.T) {
+	disk := []byte("..text..")
+	var b Builder
+	_ = b.AddContent("a", OnDisk(io.NewSectionReader(bytes.NewReader(disk), 2, 4), sha256.Sum256([]byte("text"))))
+	onDisk, _ := b.Tree()
+	inMemory, _ := New(map[string][]byte{"a": []byte("text")})
+	const want = "sha256:3d700d3029b4bbcfa161ef95b6b1a32fa5773492b7da4e937b3a2d976f77151e"
+	if onDisk.Digest() != want || inMemory.Digest() != want {
+		t.Errorf("got %s and %s", onDisk.Digest(), inMemory.Digest())
+	}
+
+	wire, _ := onDisk.MarshalBinary()
+	var received Tree
+	if err := received.UnmarshalBinary(wire); err != nil || bytes.Contains(wire, []byte("text")) {
+		t.Fatalf("the content crossed, or %v", err)
+	}
+	received = received.WithOpener(func(name string) (io.ReadCloser, error) { return onDisk.Content(name).Open() })
+	if data, err := received.ReadFile("a"); string(data) != "text" || received.Digest() != want {
+		t.Errorf("got %q, %v", data, err)
+	}
+	disk[2] = 'n'
+	if _, err := received.ReadFile("a"); err == nil || !strings.Contains(err.Error(), "has changed") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestATreeWithOnlyBlankFilesIsEmpty(t *testing.T) {
+	for text, want := range map[string]bool{"": true, "\r\n": true, "a": false} {
+		files, _ := New(map[string][]byte{"blank": nil, "a": []byte(text)})
+		if files.IsEmpty() != want {
+			t.Errorf("%q: IsEmpty is %v", text, !want)
+		}
 	}
 }
 

@@ -16,7 +16,7 @@ func Describe(fetches []kappctrl.Fetch) []Fetched {
 			continue
 		}
 		if from, err := j.originOf(fetch, nil); err == nil {
-			described[i] = Fetched{kind, from.String(), writtenName(fetch, from), from.request().pin}
+			described[i] = Fetched{Kind: kind, Location: from.String(), Name: writtenName(fetch, from), Revision: from.request().pin}
 		}
 	}
 	return described

@@ -37,6 +37,10 @@ type Fetched struct {
 	Name string `json:"name,omitempty"`
 	// Revision is a digest or a commit.
 	Revision string `json:"revision,omitempty"`
+	// Digest identifies the files that the fetch gave, whatever its kind. It is the same in every release of berth.
+	Digest string `json:"digest,omitempty"`
+	// Empty says that no file has any content.
+	Empty bool `json:"empty,omitempty"`
 }
 
 func (f Fetched) String() string {
@@ -130,7 +134,7 @@ func (f *Fetcher) fetchOne(ctx context.Context, fetch kappctrl.Fetch, steps []ka
 	if err != nil {
 		return part{err: fmt.Errorf("%s %s: %w", p.from.Kind, from, j.explain(err))}
 	}
-	return part{files: files, from: Fetched{p.from.Kind, from.String(), at.Name, at.Revision}, warnings: j.warnings}
+	return part{files: files, from: Fetched{Kind: p.from.Kind, Location: from.String(), Name: at.Name, Revision: at.Revision}, warnings: j.warnings}
 }
 
 func kindOf(fetch kappctrl.Fetch) (string, error) {
@@ -169,6 +173,8 @@ func assemble(fetches []kappctrl.Fetch, parts []part) (result Result, err error)
 		if p.err != nil {
 			return Result{}, fmt.Errorf("fetch %d: %w", i, p.err)
 		}
+		p.from.Digest = p.files.Digest()
+		p.from.Empty = p.files.IsEmpty()
 		result.Sources = append(result.Sources, p.from)
 		for _, warning := range p.warnings {
 			result.Warnings = append(result.Warnings, fmt.Sprintf("fetch %d: %s", i, warning))

@@ -127,7 +127,7 @@ func TestSubPath(t *testing.T) {
 
 func TestAnEntryThatEscapesIsRefused(t *testing.T) {
 	for i, data := range [][]byte{
-		tarOf("../a=1"), tarOf("/a=1"), tarOf("a/../../b/"), tarOf("a->/etc"), tarOf("a->../b"), tarOf("a=>../b"),
+		tarOf("../a=1"), tarOf("a/../../b/"), tarOf("a->/etc"), tarOf("a->../b"), tarOf("a=>../b"),
 		tarOf("d/up->..", "a->d/up/../b"), zipOf("../a=1"), zipOf(`..\a=1`), zipOf("a->../b"),
 	} {
 		if got := listing(unpacked(data, "")); !strings.Contains(got, "leaves the source") {

@@ -123,7 +123,11 @@ func (f *Files) build(prefix string) (filetree.Tree, error) {
 			return filetree.Tree{}, err
 		}
 	}
-	return builder.Tree()
+	files, err := builder.Tree()
+	if err == nil {
+		_, err = files.Select(".")
+	}
+	return files, err
 }
 
 // TopFolder returns the one folder that holds every entry, if there is one.

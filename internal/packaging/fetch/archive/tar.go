@@ -110,7 +110,10 @@ func Pack(files filetree.Tree) ([]byte, error) {
 	out.Grow(int(files.Size()) + 2*tarBlock*(len(files.Paths())+1))
 	writer := tar.NewWriter(&out)
 	for _, name := range files.Paths() {
-		data, _ := files.Read(name)
+		data, err := files.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
 		if err := writer.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: int64(len(data))}); err != nil {
 			return nil, err
 		}
