@@ -30,17 +30,20 @@ const (
 	trimAdvice = "trim it with no-descriptions, max-description-length=N, max-description-depth=N or max-depth=N"
 )
 
-// budget stops a walk as soon as its schema is too large for any server.
+// sizeBudget stops a walk as soon as its schema is too large for any server.
 // Messages that each use the next one twice double a schema at every level.
-type budget struct {
-	bytes, nesting int
-	uses           map[protoreflect.FullName]int
+type sizeBudget struct {
+	bytes int
+	// nesting is the sum of all fields' depths.
+	nesting int
+	// uses counts the times that each message was spelt out.
+	uses map[protoreflect.FullName]int
 }
 
-func (b *budget) spent() bool { return b.bytes > requestLimit || b.nesting > nestingLimit }
+func (b *sizeBudget) spent() bool { return b.bytes > requestLimit || b.nesting > nestingLimit }
 
 // charge accounts for one property, whose own properties are already paid for.
-func (b *builder) charge(at diag.Position, p place, name string, s *openapi.Schema) {
+func (b *builder) charge(at diag.Position, p fieldPath, name string, s *openapi.Schema) {
 	if b.budget.spent() {
 		return
 	}
@@ -52,7 +55,7 @@ func (b *builder) charge(at diag.Position, p place, name string, s *openapi.Sche
 }
 
 // descend accounts for a step down, and reports whether the walk may take it.
-func (b *builder) descend(at diag.Position, p place) bool {
+func (b *builder) descend(at diag.Position, p fieldPath) bool {
 	if !b.budget.spent() {
 		b.budget.nesting += int(p.depth)
 		b.refuseIfSpent(at, p)
@@ -60,7 +63,7 @@ func (b *builder) descend(at diag.Position, p place) bool {
 	return !b.budget.spent()
 }
 
-func (b *builder) refuseIfSpent(at diag.Position, p place) {
+func (b *builder) refuseIfSpent(at diag.Position, p fieldPath) {
 	if !b.budget.spent() {
 		return
 	}
@@ -68,10 +71,11 @@ func (b *builder) refuseIfSpent(at diag.Position, p place) {
 	if b.budget.bytes <= requestLimit {
 		cause = "has too many deeply nested fields"
 	}
-	b.report.Errorf(at, "the schema is too large: it %s at %s%s; %s, or use schemaless=true", cause, abridge(p.path), b.budget.mostUsed(), trimAdvice)
+	b.report.Errorf(at, "the schema is too large: it %s at %s%s; %s, or use schemaless=true", cause, abridge(p.name), b.budget.mostUsed(), trimAdvice)
 }
 
-func (b *budget) mostUsed() string {
+// mostUsed names the message that was spelt out most often, as a clause of an error.
+func (b *sizeBudget) mostUsed() string {
 	name := slices.MaxFunc(slices.Collect(maps.Keys(b.uses)), func(x, y protoreflect.FullName) int {
 		return cmp.Or(b.uses[x]-b.uses[y], cmp.Compare(y, x))
 	})
@@ -81,6 +85,7 @@ func (b *budget) mostUsed() string {
 	return fmt.Sprintf(", having spelt out %s %d times, as a CRD has no references", name, b.uses[name])
 }
 
+// abridge keeps the two ends of a very long path.
 func abridge(path string) string {
 	const kept = 16
 	if steps := strings.Split(path, "."); len(steps) > 2*kept {
@@ -99,10 +104,12 @@ func checkSize(root annotation.Root, crd CRD, report *diag.Report) {
 	for _, weight := range crd.Spec.Versions[0].Schema.Root.Heaviest(3) {
 		heaviest = append(heaviest, fmt.Sprintf("%s (%d KiB)", abridge(weight.Path), weight.Bytes>>10))
 	}
-	tell, consequence := report.Warnf, "`kubectl apply` fails at 262144; use `kubectl apply --server-side`, or"
+	tell := report.Warnf
+	consequence := "`kubectl apply` fails at 262144; use `kubectl apply --server-side`, or"
 	switch {
 	case len(text) > requestLimit:
-		tell, consequence = report.Errorf, "an API server reads at most 3 MiB;"
+		tell = report.Errorf
+		consequence = "an API server reads at most 3 MiB;"
 	case len(text) > etcdLimit:
 		consequence = "`kubectl apply` fails at 262144, and etcd by default at 1.5 MiB;"
 	}

@@ -2,107 +2,96 @@ package crdgen
 
 import (
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/crdgen/diag"
-	"berth.dev/berth/internal/crdgen/leaf"
 	"berth.dev/berth/internal/crdgen/openapi"
+	"berth.dev/berth/internal/crdgen/scalar"
 	crdpb "berth.dev/berth/proto/protoc_gen_crd"
 )
 
 // builder walks one root message into its schema.
 type builder struct {
 	options Options
-	dialect leaf.Dialect
+	dialect scalar.Dialect
 	report  *diag.Report
-	budget  budget
+	budget  sizeBudget
 	// immutable counts the CEL rules written for IMMUTABLE fields.
 	immutable int
 
 	patches    selectors[*crdpb.K8SPatch]
 	topologies selectors[crdpb.K8STopology]
 
-	shapes map[protoreflect.FullName]*shape
+	messages map[protoreflect.FullName]*messageInfo
 	// open counts the times that each message lies on the current path.
 	open map[protoreflect.FullName]uint
 }
 
 func newBuilder(options Options, report *diag.Report) *builder {
 	b := &builder{
-		options: options, report: report, dialect: leaf.Permissive,
-		budget: budget{uses: map[protoreflect.FullName]int{}},
-		shapes: map[protoreflect.FullName]*shape{},
-		open:   map[protoreflect.FullName]uint{},
+		options:  options,
+		report:   report,
+		dialect:  scalar.Permissive,
+		budget:   sizeBudget{uses: map[protoreflect.FullName]int{}},
+		messages: map[protoreflect.FullName]*messageInfo{},
+		open:     map[protoreflect.FullName]uint{},
 	}
 	if options.strict() {
-		b.dialect = leaf.Strict
+		b.dialect = scalar.Strict
 	}
 	return b
 }
 
 // forServer reports whether an API server will read the schema.
-func (b *builder) forServer() bool { return !b.options.Client && b.dialect != leaf.Plain }
-
-// place is where a walk is. The zero value is the root.
-type place struct {
-	// path is in proto names, and lists and maps add no step.
-	path         string
-	depth        uint
-	inCollection bool
-}
-
-func (p place) child(name protoreflect.Name) place {
-	p.path = strings.TrimPrefix(p.path+"."+string(name), ".")
-	p.depth++
-	return p
-}
+func (b *builder) forServer() bool { return !b.options.Client && b.dialect != scalar.Plain }
 
 // message returns the schema of a message, or an opaque object where it is cut.
-func (b *builder) message(message protoreflect.MessageDescriptor, p place) *openapi.Schema {
+func (b *builder) message(message protoreflect.MessageDescriptor, p fieldPath) *openapi.Schema {
 	tooDeep := b.options.MaxDepth > 0 && p.depth > b.options.MaxDepth
 	if tooDeep || b.open[message.FullName()] > b.options.RecursionDepth {
-		return leaf.OpaqueObject()
+		return scalar.OpaqueObject()
 	}
-	s, shape := b.object(message, p), b.shapeOf(message)
-	for _, f := range shape.fields {
+	s := b.object(message, p)
+	info := b.infoOf(message)
+	for _, f := range info.fields {
 		if f.required && len(f.names) > 1 {
 			s.Either(b.isSet(f).AnyOf...)
 		}
 	}
-	for _, group := range shape.groups {
+	for _, group := range info.oneofs {
 		s.AllOf = append(s.AllOf, b.exclusive(group))
 	}
-	if s.PreserveUnknown && shape.banned != nil {
-		s.Forbid(hasAny(shape.banned))
+	if s.PreserveUnknown && info.banned != nil {
+		s.Forbid(hasAny(info.banned))
 	}
 	return s
 }
 
 // object returns the part of a message's schema that the root of a CRD may have.
-func (b *builder) object(message protoreflect.MessageDescriptor, p place) *openapi.Schema {
+func (b *builder) object(message protoreflect.MessageDescriptor, p fieldPath) *openapi.Schema {
 	b.open[message.FullName()]++
 	defer func() { b.open[message.FullName()]-- }()
 	b.budget.uses[message.FullName()]++
 
-	s, shape := &openapi.Schema{Type: openapi.Object}, b.shapeOf(message)
+	s := &openapi.Schema{Type: openapi.Object}
+	info := b.infoOf(message)
 	switch {
-	case b.dialect == leaf.Permissive:
+	case b.dialect == scalar.Permissive:
 		s.PreserveUnknown = true
 	case !b.forServer(): // A server refuses this beside `properties`, and prunes without it.
 		s.Additional = &openapi.Additional{}
 	}
-	for _, f := range shape.fields {
+	for _, f := range info.fields {
 		if p.depth > 0 || !b.isEnvelope(f.names[0]) {
 			b.addField(s, f, p.child(f.Name()))
 		}
 	}
-	b.addReserved(s, shape, p)
+	b.addReserved(s, info, p)
 	return s
 }
 
-func (b *builder) addField(parent *openapi.Schema, f *field, p place) {
+func (b *builder) addField(parent *openapi.Schema, f *fieldInfo, p fieldPath) {
 	for _, name := range f.names {
 		if !b.descend(f.at, p) {
 			return
@@ -117,21 +106,21 @@ func (b *builder) addField(parent *openapi.Schema, f *field, p place) {
 }
 
 // addReserved keeps the values of retired fields, which stored objects may still hold.
-func (b *builder) addReserved(s *openapi.Schema, shape *shape, p place) {
-	for _, name := range shape.reserved {
-		if s.Properties[name] == nil && !slices.Contains(shape.banned, name) && b.descend(shape.at, p) {
-			s.Set(name, leaf.Opaque())
-			b.charge(shape.at, p, name, s.Properties[name])
+func (b *builder) addReserved(s *openapi.Schema, info *messageInfo, p fieldPath) {
+	for _, name := range info.reserved {
+		if s.Properties[name] == nil && !slices.Contains(info.banned, name) && b.descend(info.at, p) {
+			s.Set(name, scalar.Opaque())
+			b.charge(info.at, p, name, s.Properties[name])
 		}
 	}
 }
 
-func (b *builder) field(f *field, p place) *openapi.Schema {
+func (b *builder) field(f *fieldInfo, p fieldPath) *openapi.Schema {
 	inner := p
 	inner.inCollection = p.inCollection || f.IsList() || f.IsMap()
 	var element *openapi.Schema
-	if f.leaf != nil {
-		element = f.leaf.Copy()
+	if f.scalar != nil {
+		element = f.scalar.Copy()
 	} else {
 		element = b.message(f.element().Message(), inner)
 	}
@@ -144,12 +133,12 @@ func (b *builder) field(f *field, p place) *openapi.Schema {
 		s = f.collection.Copy()
 		s.Additional = &openapi.Additional{Schema: element}
 	case f.nullable:
-		leaf.AllowNull(s, b.dialect)
+		scalar.AllowNull(s, b.dialect)
 	}
 	if limit := b.options.MaxDescriptionDepth; limit == 0 || p.depth <= limit {
 		s.Description = f.description
 	}
-	if b.dialect != leaf.Plain {
+	if b.dialect != scalar.Plain {
 		b.applyPatch(s, f, p)
 		b.applyTopology(s, f, p)
 		b.applyBehaviors(s, f, p)

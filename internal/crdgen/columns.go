@@ -9,6 +9,7 @@ import (
 	crdpb "berth.dev/berth/proto/protoc_gen_crd"
 )
 
+// column is a column of `kubectl get`.
 type column struct {
 	Name        openapi.Prose `json:"name" yaml:"name"`
 	Type        string        `json:"type" yaml:"type"`
@@ -41,8 +42,12 @@ func (b *builder) columns(root annotation.Root) []column {
 	var columns []column
 	for i, option := range root.CRD.GetAdditionalColumns() {
 		c := column{
-			Name: openapi.Prose(option.GetName()), Type: columnTypes[option.GetType()], Format: columnFormats[option.GetFormat()],
-			Description: openapi.Prose(option.GetDescription()), JSONPath: option.GetJsonPath(), Priority: option.GetPriority(),
+			Name:        openapi.Prose(option.GetName()),
+			Type:        columnTypes[option.GetType()],
+			Format:      columnFormats[option.GetFormat()],
+			Description: openapi.Prose(option.GetDescription()),
+			JSONPath:    option.GetJsonPath(),
+			Priority:    option.GetPriority(),
 		}
 		b.checkColumn(&c, root, root.At("additional_columns", i))
 		columns = append(columns, c)
@@ -50,6 +55,7 @@ func (b *builder) columns(root annotation.Root) []column {
 	return columns
 }
 
+// checkColumn reports a column's faults, and spells its path as the schema does.
 func (b *builder) checkColumn(c *column, root annotation.Root, at diag.Position) {
 	if c.Name == "" {
 		b.report.Errorf(at, "the column for %q has no name; give it a heading", c.JSONPath)
@@ -61,8 +67,10 @@ func (b *builder) checkColumn(c *column, root annotation.Root, at diag.Position)
 		b.report.Errorf(at, `the column %q has the json_path %q; it must start with a dot, as in ".status.phase"`, c.Name, c.JSONPath)
 		return
 	}
-	var err error
-	if c.JSONPath, err = (&cursor{builder: b, message: root.Message}).follow(c.JSONPath); err != nil {
+	cursor := &jsonPathCursor{builder: b, message: root.Message}
+	spelt, err := cursor.follow(c.JSONPath)
+	c.JSONPath = spelt
+	if err != nil {
 		b.report.Warnf(at, "the json_path %q of column %q matches nothing: %v", c.JSONPath, c.Name, err)
 	}
 }

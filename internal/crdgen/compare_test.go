@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"berth.dev/berth/internal/crdgen/leaf"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 // mutations are values that some types take and others do not.
@@ -102,7 +102,7 @@ func (c *comparison) mutationFor(target site) string {
 	switch {
 	case !target.isElement && c.IntN(8) == 0:
 		return absent
-	case c.IntN(4) == 0 && leaf.Is(target.field) && !target.isCollection():
+	case c.IntN(4) == 0 && scalar.Is(target.field) && !target.isCollection():
 		// A valid value, which conflicts if another member of its oneof is set.
 		holder := dynamicpb.NewMessage(target.field.ContainingMessage())
 		if target.field.IsList() {
@@ -131,7 +131,7 @@ func (c *comparison) isDocumented(target site, mutation string, parses bool) boo
 }
 
 func kindOf(field protoreflect.FieldDescriptor) string {
-	if message := field.Message(); message != nil && leaf.IsWellKnown(message) && message.Fields().Len() == 1 {
+	if message := field.Message(); message != nil && scalar.IsWellKnown(message) && message.Fields().Len() == 1 {
 		field = message.Fields().Get(0)
 	}
 	return field.Kind().String()
@@ -153,7 +153,7 @@ func (c *comparison) sites(object map[string]any, message protoreflect.MessageDe
 	add := func(field protoreflect.FieldDescriptor, value any, isElement bool, set func(string)) {
 		s := site{field, isElement, belowCut, set}
 		inner, isObject := value.(map[string]any)
-		if isObject && !s.isCollection() && !leaf.Is(field) {
+		if isObject && !s.isCollection() && !scalar.Is(field) {
 			sites = append(sites, c.sites(inner, field.Message(), outer)...)
 		}
 		// Emptying a message at a cut is a change below the cut.

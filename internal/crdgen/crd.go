@@ -93,13 +93,10 @@ func Build(files []protoreflect.FileDescriptor, options Options, report *diag.Re
 }
 
 func buildCRD(root annotation.Root, options Options, report *diag.Report) (crd CRD, fits bool) {
-	b := newBuilder(options, report)
-	b.selectRules(root)
-	schema := b.rootSchema(root.Message)
-	if b.budget.spent() {
+	b, schema := buildSchema(root, options, report)
+	if schema == nil {
 		return CRD{}, false
 	}
-	b.warnOfUnreachedRules()
 	crd = emptyCRD(root)
 	crd.Spec.Versions[0] = crdVersion{
 		Name: root.Version(), Served: true, Storage: true,

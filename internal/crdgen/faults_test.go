@@ -121,7 +121,7 @@ func FuzzColumnPath(f *testing.F) {
 	}
 	box := compiled(f, withOption(""))[0].Messages().ByName("Box")
 	f.Fuzz(func(t *testing.T, path string) {
-		c := cursor{builder: newBuilder(Options{}, &diag.Report{}), message: box}
+		c := jsonPathCursor{builder: newBuilder(Options{}, &diag.Report{}), message: box}
 		if spelt, _ := c.follow(path); spelt != path {
 			t.Errorf("without json-names, %q became %q", path, spelt)
 		}

@@ -11,7 +11,7 @@ import (
 
 	"berth.dev/berth/internal/base/suggest"
 	"berth.dev/berth/internal/crdgen/annotation"
-	"berth.dev/berth/internal/crdgen/leaf"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 var (
@@ -22,11 +22,11 @@ var (
 		deletionGracePeriodSeconds labels annotations ownerReferences finalizers managedFields selfLink`)
 )
 
-// cursor follows a JSONPath through descriptors and not through the schema, so
+// jsonPathCursor follows a JSONPath through descriptors and not through the schema, so
 // that it sees below a cut and inside a schemaless CRD.
-type cursor struct {
+type jsonPathCursor struct {
 	*builder
-	// message has the fields that the next step may name. It is nil at a leaf.
+	// message has the fields that the next step may name. It is nil at a scalar.
 	message protoreflect.MessageDescriptor
 	// fields are those passed so far.
 	fields []protoreflect.FieldDescriptor
@@ -38,7 +38,7 @@ type cursor struct {
 
 // follow returns the path as the schema spells it. With json-names, a path may
 // still be written in proto names, so that one proto file serves both settings.
-func (c *cursor) follow(path string) (string, error) {
+func (c *jsonPathCursor) follow(path string) (string, error) {
 	var spelt strings.Builder
 	for rest := path; rest != ""; {
 		step := pathStep.FindStringSubmatch(rest)
@@ -50,7 +50,9 @@ func (c *cursor) follow(path string) (string, error) {
 			return spelt.String() + rest, nil
 		}
 		text, err := c.step(step[0], step[1]+step[2])
-		if rest = rest[len(step[0]):]; err == nil && len(c.fields) == 0 && step[1] == "metadata" {
+		rest = rest[len(step[0]):]
+		entersMetadata := len(c.fields) == 0 && step[1] == "metadata"
+		if err == nil && entersMetadata {
 			err = checkMetadataPath(rest)
 		}
 		if err != nil {
@@ -61,11 +63,14 @@ func (c *cursor) follow(path string) (string, error) {
 	return spelt.String(), nil
 }
 
-func (c *cursor) step(text, name string) (string, error) {
+// step moves over one part of a path, and returns it as the schema spells it.
+// The name is empty for a subscript.
+func (c *jsonPathCursor) step(text, name string) (string, error) {
+	entersEnvelope := len(c.fields) == 0 && IsEnvelope(name)
 	switch {
 	case c.atCollection:
 		return c.pick(text, name)
-	case name == "*" || len(c.fields) == 0 && IsEnvelope(name) || c.atOpaqueValue():
+	case name == "*" || entersEnvelope || c.atOpaqueValue():
 		c.unchecked = true
 		return text, nil
 	case name == "":
@@ -83,12 +88,13 @@ func (c *cursor) step(text, name string) (string, error) {
 		return "", fmt.Errorf("%s is client-only, so the server never has it", name)
 	}
 	c.fields = append(c.fields, field)
-	c.message, c.atCollection = messageOf(elementOf(field)), field.IsList() || field.IsMap()
+	c.message = messageOf(elementOf(field))
+	c.atCollection = field.IsList() || field.IsMap()
 	return strings.Replace(text, name, c.nameOf(field), 1), nil
 }
 
 // pick takes a step into a list or map, and follows the paths in its filter.
-func (c *cursor) pick(text, name string) (string, error) {
+func (c *jsonPathCursor) pick(text, name string) (string, error) {
 	if last := c.fields[len(c.fields)-1]; last.IsList() && name != "" && name != "*" {
 		return "", fmt.Errorf("%s is a list, so write [0] or [*] after it", c.nameOf(last))
 	}
@@ -104,11 +110,12 @@ func (c *cursor) pick(text, name string) (string, error) {
 	return text, failure
 }
 
-func (c *cursor) atOpaqueValue() bool {
+// atOpaqueValue reports whether the last field may hold any JSON.
+func (c *jsonPathCursor) atOpaqueValue() bool {
 	if len(c.fields) == 0 {
 		return false
 	}
-	switch leaf.TypeName(elementOf(c.fields[len(c.fields)-1])) {
+	switch scalar.TypeName(elementOf(c.fields[len(c.fields)-1])) {
 	case "google.protobuf.Struct", "google.protobuf.Value", "google.protobuf.ListValue", "google.protobuf.Any":
 		return true
 	default:

@@ -6,12 +6,28 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/base/suggest"
-	"berth.dev/berth/internal/crdgen/leaf"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
+
+func fieldsOf(message protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
+	fields := make([]protoreflect.FieldDescriptor, message.Fields().Len())
+	for i := range fields {
+		fields[i] = message.Fields().Get(i)
+	}
+	return fields
+}
+
+// elementOf describes one value of a field. A list's descriptor does so itself.
+func elementOf(field protoreflect.FieldDescriptor) protoreflect.FieldDescriptor {
+	if field.IsMap() {
+		return field.MapValue()
+	}
+	return field
+}
 
 // messageOf returns the message whose fields a value has in JSON, or nil.
 func messageOf(field protoreflect.FieldDescriptor) protoreflect.MessageDescriptor {
-	if leaf.Is(field) {
+	if scalar.Is(field) {
 		return nil
 	}
 	return field.Message()

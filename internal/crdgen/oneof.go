@@ -11,42 +11,49 @@ import (
 	"berth.dev/berth/internal/base/suggest"
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/diag"
-	"berth.dev/berth/internal/crdgen/leaf"
 	"berth.dev/berth/internal/crdgen/openapi"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
-// group is a set of fields of which at most one is set: a oneof, or
-// buf.validate's message rule of the same name.
-type group struct {
+// oneof is a set of fields of which at most one is set. It comes from a
+// protobuf oneof, or from buf.validate's message rule of the same name.
+type oneof struct {
 	at       diag.Position
-	members  []*field
+	members  []*fieldInfo
 	required bool
 }
 
-func (b *builder) groups(message protoreflect.MessageDescriptor, s *shape, rules *validate.MessageRules) []group {
-	var groups []group
-	add := func(at diag.Position, size int, required bool, isMember func(*field) bool) {
-		g := group{at: at}
-		for _, f := range s.fields {
-			if isMember(f) {
-				g.members = append(g.members, f)
-			}
-		}
-		// If a member is client-only, it may be the one that was set.
-		if g.required = required && len(g.members) == size; len(g.members) > 1 || g.required && size > 0 {
-			groups = append(groups, g)
-		}
-	}
+// oneofsOf returns the oneofs of a message that restrict anything.
+func oneofsOf(message protoreflect.MessageDescriptor, info *messageInfo, rules *validate.MessageRules) []oneof {
+	var oneofs []oneof
 	for i := range message.Oneofs().Len() {
-		if oneof := message.Oneofs().Get(i); !oneof.IsSynthetic() {
-			add(diag.At(oneof), oneof.Fields().Len(), annotation.OneofRequired(oneof), func(f *field) bool { return f.ContainingOneof() == oneof })
+		declared := message.Oneofs().Get(i)
+		if declared.IsSynthetic() {
+			continue
 		}
+		var names []string
+		for j := range declared.Fields().Len() {
+			names = append(names, string(declared.Fields().Get(j).Name()))
+		}
+		oneofs = append(oneofs, newOneof(diag.At(declared), info, names, annotation.OneofRequired(declared)))
 	}
 	for _, rule := range rules.GetOneof() {
-		add(s.at, len(rule.GetFields()), rule.GetRequired(), func(f *field) bool { return slices.Contains(rule.GetFields(), string(f.Name())) })
+		oneofs = append(oneofs, newOneof(info.at, info, rule.GetFields(), rule.GetRequired()))
 	}
-	b.checkMessageRules(message, rules)
-	return groups
+	return slices.DeleteFunc(oneofs, func(group oneof) bool { return len(group.members) < 2 && !group.required })
+}
+
+func newOneof(at diag.Position, info *messageInfo, names []string, required bool) oneof {
+	group := oneof{at: at}
+	for _, f := range info.fields {
+		if slices.Contains(names, string(f.Name())) {
+			group.members = append(group.members, f)
+		}
+	}
+	// If a member is client-only, it may be the one that was set.
+	hasAllMembers := len(names) > 0 && len(group.members) == len(names)
+	group.required = required && hasAllMembers
+	return group
 }
 
 func (b *builder) checkMessageRules(message protoreflect.MessageDescriptor, rules *validate.MessageRules) {
@@ -62,7 +69,8 @@ func (b *builder) checkMessageRules(message protoreflect.MessageDescriptor, rule
 	}
 }
 
-func inRuleGroup(field protoreflect.FieldDescriptor, rules *validate.MessageRules) bool {
+// inOneofRule reports whether one of a message's oneof rules names the field.
+func inOneofRule(field protoreflect.FieldDescriptor, rules *validate.MessageRules) bool {
 	return slices.ContainsFunc(rules.GetOneof(), func(rule *validate.MessageOneofRule) bool {
 		return slices.Contains(rule.GetFields(), string(field.Name()))
 	})
@@ -70,7 +78,7 @@ func inRuleGroup(field protoreflect.FieldDescriptor, rules *validate.MessageRule
 
 // exclusive enforces a group. Each group gets its own entry in `allOf`, so a
 // schema grows with the sum of their sizes and not the product.
-func (b *builder) exclusive(g group) *openapi.Schema {
+func (b *builder) exclusive(g oneof) *openapi.Schema {
 	var choices []*openapi.Schema
 	for _, member := range g.members {
 		choices = append(choices, b.isSet(member))
@@ -81,12 +89,12 @@ func (b *builder) exclusive(g group) *openapi.Schema {
 	return &openapi.Schema{OneOf: choices}
 }
 
-func (b *builder) isSet(f *field) *openapi.Schema {
+func (b *builder) isSet(f *fieldInfo) *openapi.Schema {
 	s := &openapi.Schema{Required: f.names}
 	if len(f.names) > 1 {
 		s = hasAny(f.names)
 	}
-	if b.dialect == leaf.Plain {
+	if b.dialect == scalar.Plain {
 		s.Type = openapi.Object // Or null would satisfy every `required`.
 	}
 	return s
@@ -102,7 +110,7 @@ func hasAny(names []string) *openapi.Schema {
 
 // excludeAtRoot enforces a group with CEL, as the root takes no `allOf`. CEL's
 // cost is no worry here, since no list multiplies it.
-func (b *builder) excludeAtRoot(root *openapi.Schema, g group) {
+func (b *builder) excludeAtRoot(root *openapi.Schema, g oneof) {
 	var counts, names []string
 	for _, member := range g.members {
 		name := member.names[0]
@@ -111,11 +119,14 @@ func (b *builder) excludeAtRoot(root *openapi.Schema, g group) {
 			b.report.Warnf(g.at, "this oneof is not enforced: at the root that takes CEL, which cannot see %s; move the oneof into spec", name)
 			return
 		}
-		counts, names = append(counts, fmt.Sprintf("(has(self.%s) ? 1 : 0)", identifier)), append(names, name)
+		counts = append(counts, fmt.Sprintf("(has(self.%s) ? 1 : 0)", identifier))
+		names = append(names, name)
 	}
-	test, demand := " <= 1", "at most"
+	test := " <= 1"
+	demand := "at most"
 	if g.required {
-		test, demand = " == 1", "exactly"
+		test = " == 1"
+		demand = "exactly"
 	}
 	root.Validations = append(root.Validations, openapi.Validation{
 		Rule:    strings.Join(counts, " + ") + test,

@@ -13,11 +13,12 @@ import (
 // FakeMergeKey is the property that generate-merge-keys adds.
 const FakeMergeKey = "protoc-gen-crd-fake-merge-key"
 
-type patchRule = rule[*crdpb.K8SPatch]
+type patchRule = hintRule[*crdpb.K8SPatch]
 
 var mergeStrategies = []string{"merge", "replace", "retainKeys"}
 
-func (b *builder) patchRules(f *field, p place) (whole, values *patchRule) {
+// patchRules returns the hints for a field and, in a map, for its values. Either may be nil.
+func (b *builder) patchRules(f *fieldInfo, p fieldPath) (whole, values *patchRule) {
 	var own *patchRule
 	if f.Patch != nil {
 		own = &patchRule{hint: f.Patch, at: annotation.AtOption(f.FieldDescriptor, crdpb.E_K8SPatch)}
@@ -30,13 +31,15 @@ func (b *builder) patchRules(f *field, p place) (whole, values *patchRule) {
 }
 
 // applyPatch checks a field's patch hints in every mode, and writes them in a client schema.
-func (b *builder) applyPatch(s *openapi.Schema, f *field, p place) {
+func (b *builder) applyPatch(s *openapi.Schema, f *fieldInfo, p fieldPath) {
 	whole, values := b.patchRules(f, p)
 	b.writePatch(s, f, whole)
 	b.writePatch(s.Element(), f, values)
 
 	isMerged := slices.Contains(strings.Split(s.PatchStrategy, ","), "merge")
-	if !isMerged || s.PatchMergeKey != "" || !f.IsList() || f.leaf != nil {
+	lacksKey := isMerged && s.PatchMergeKey == ""
+	holdsMessages := f.IsList() && f.scalar == nil
+	if !lacksKey || !holdsMessages {
 		return
 	}
 	if !b.options.GenerateMergeKeys {
@@ -47,27 +50,32 @@ func (b *builder) applyPatch(s *openapi.Schema, f *field, p place) {
 	s.Items.Set(FakeMergeKey, &openapi.Schema{Type: openapi.String, Description: "Identifies this item to kustomize. Give every item its own value."})
 }
 
-func (b *builder) writePatch(s *openapi.Schema, f *field, r *patchRule) {
+func (b *builder) writePatch(s *openapi.Schema, f *fieldInfo, r *patchRule) {
 	if r == nil {
 		return
 	}
-	key, strategy := b.mergeKey(f, r), r.hint.GetMergeStrategy()
+	key := b.mergeKey(f, r)
+	strategy := r.hint.GetMergeStrategy()
 	for word := range strings.SplitSeq(strategy, ",") {
 		if strategy != "" && !slices.Contains(mergeStrategies, word) {
 			b.report.Warnf(r.at, "merge_strategy %q is not one that kustomize knows%s", word, suggest.Hint(word, mergeStrategies))
 		}
 	}
 	if b.options.Client {
-		s.PatchMergeKey, s.PatchStrategy = key, strategy
+		s.PatchMergeKey = key
+		s.PatchStrategy = strategy
 	}
 }
 
 // mergeKey returns a rule's key as the schema spells it.
-func (b *builder) mergeKey(f *field, r *patchRule) string {
-	key, message := r.hint.GetMergeKey(), messageOf(f.element())
-	if key == "" || key == FakeMergeKey || f.leaf != nil && f.leaf.Type == openapi.Object {
-		return key // Any key may turn up in a Struct or an Any.
+func (b *builder) mergeKey(f *fieldInfo, r *patchRule) string {
+	key := r.hint.GetMergeKey()
+	// Any key may turn up in a Struct or an Any.
+	takesAnyKey := f.scalar != nil && f.scalar.Type == openapi.Object
+	if key == "" || key == FakeMergeKey || takesAnyKey {
+		return key
 	}
+	message := messageOf(f.element())
 	field := b.findField(message, key)
 	if field == nil {
 		b.report.Warnf(r.at, "merge_key %q matches nothing in %s: %s", key, f.Name(), noSuchField(message, key, protoNames(message)))

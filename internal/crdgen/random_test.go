@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"berth.dev/berth/internal/crdgen/leaf"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 type random struct{ *rand.Rand }
@@ -18,22 +18,22 @@ type random struct{ *rand.Rand }
 func pickOne[T any](r random, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 var (
-	keyTypes  = strings.Fields("string string string bool int32 int64 uint32 uint64 sint32 sfixed64")
-	leafTypes = strings.Fields(`double float int32 int64 uint32 uint64 sint32 sint64 fixed32 fixed64 sfixed32 sfixed64 bool string bytes Shade
+	keyTypes    = strings.Fields("string string string bool int32 int64 uint32 uint64 sint32 sfixed64")
+	scalarTypes = strings.Fields(`double float int32 int64 uint32 uint64 sint32 sint64 fixed32 fixed64 sfixed32 sfixed64 bool string bytes Shade
 		google.protobuf.Timestamp google.protobuf.Duration google.protobuf.FieldMask google.protobuf.Any google.protobuf.Empty
 		google.protobuf.Struct google.protobuf.Value google.protobuf.ListValue google.protobuf.NullValue google.protobuf.DoubleValue
 		google.protobuf.FloatValue google.protobuf.Int64Value google.protobuf.UInt64Value google.protobuf.Int32Value
 		google.protobuf.UInt32Value google.protobuf.BoolValue google.protobuf.StringValue google.protobuf.BytesValue`)
 )
 
-// file makes up four messages that use each other, and between them every leaf type.
+// file makes up four messages that use each other, and between them every scalar type.
 func (r random) file(syntax string) string {
 	const messages = 4
 	source := map[string]string{"proto2": `syntax = "proto2"; `, "proto3": `syntax = "proto3"; `, "2023": `edition = "2023"; `}[syntax] + imports
 	source += "enum Shade { option allow_alias = true; NONE = 0; ON = 1; Y = 1; DARK = 7; COLD = -3; }\n"
 	types := make([][]string, messages)
-	for i, j := range r.Perm(len(leafTypes)) {
-		types[i%messages] = append(types[i%messages], leafTypes[j])
+	for i, j := range r.Perm(len(scalarTypes)) {
+		types[i%messages] = append(types[i%messages], scalarTypes[j])
 	}
 	for i := range messages {
 		types[i] = append(types[i], fmt.Sprint("M", (i+1)%messages), fmt.Sprint("M", r.IntN(messages)))
@@ -97,7 +97,7 @@ func (r random) message(descriptor protoreflect.MessageDescriptor, depth int) *d
 		return message
 	}
 	for _, field := range fieldsOf(descriptor) {
-		if field.Cardinality() != protoreflect.Required && (r.IntN(3) == 0 || depth > 3 && !leaf.Is(elementOf(field))) {
+		if field.Cardinality() != protoreflect.Required && (r.IntN(3) == 0 || depth > 3 && !scalar.Is(elementOf(field))) {
 			continue
 		}
 		switch {

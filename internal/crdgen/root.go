@@ -1,20 +1,18 @@
 package crdgen
 
 import (
-	"slices"
-
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/diag"
-	"berth.dev/berth/internal/crdgen/leaf"
 	"berth.dev/berth/internal/crdgen/openapi"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 // IsEnvelope reports whether a key at the root of an object belongs to Kubernetes.
 func IsEnvelope(key string) bool { return key == "apiVersion" || key == "kind" || key == "metadata" }
 
-func (b *builder) isEnvelope(key string) bool { return b.dialect != leaf.Plain && IsEnvelope(key) }
+func (b *builder) isEnvelope(key string) bool { return b.dialect != scalar.Plain && IsEnvelope(key) }
 
 func (b *builder) rootSchema(message protoreflect.MessageDescriptor) *openapi.Schema {
 	var s *openapi.Schema
@@ -22,7 +20,7 @@ func (b *builder) rootSchema(message protoreflect.MessageDescriptor) *openapi.Sc
 	case b.options.Schemaless:
 		s = b.schemalessRoot(message)
 	case b.options.Client:
-		s = b.message(message, place{})
+		s = b.message(message, fieldPath{})
 	default:
 		s = b.serverRoot(message)
 	}
@@ -34,27 +32,10 @@ func (b *builder) rootSchema(message protoreflect.MessageDescriptor) *openapi.Sc
 	return s
 }
 
-// serverRoot works within what a CRD with a status subresource may say at its
-// root, which excludes `not` and `allOf`.
-func (b *builder) serverRoot(message protoreflect.MessageDescriptor) *openapi.Schema {
-	s, shape := b.object(message, place{}), b.shapeOf(message)
-	if shape.banned != nil {
-		s.PreserveUnknown = false // Only pruning can keep a client-only field out.
-	}
-	for _, g := range shape.groups {
-		b.excludeAtRoot(s, g)
-	}
-	if i := slices.Index(s.Required, "status"); i >= 0 {
-		s.Required = slices.Delete(s.Required, i, i+1)
-		b.report.Warnf(shape.at, "status is left optional: the server drops it from a new object, so none could be created")
-	}
-	return s
-}
-
 func (b *builder) schemalessRoot(message protoreflect.MessageDescriptor) *openapi.Schema {
 	s := &openapi.Schema{Type: openapi.Object}
 	for _, name := range b.reservedNames(message) {
-		s.Set(name, leaf.Opaque())
+		s.Set(name, scalar.Opaque())
 	}
 	var clientOnly, other protoreflect.FieldDescriptor
 	for _, field := range fieldsOf(message) {
@@ -75,8 +56,8 @@ func (b *builder) schemalessRoot(message protoreflect.MessageDescriptor) *openap
 }
 
 func (b *builder) opaqueField(field protoreflect.FieldDescriptor) *openapi.Schema {
-	s := leaf.Opaque()
-	if !leaf.Is(field) && !field.IsList() {
+	s := scalar.Opaque()
+	if !scalar.Is(field) && !field.IsList() {
 		s.Type = openapi.Object
 	}
 	s.Description = b.describeField(field)

@@ -10,27 +10,28 @@ import (
 	"berth.dev/berth/internal/base/suggest"
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/diag"
-	"berth.dev/berth/internal/crdgen/leaf"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
-// rule is a hint and where it was written.
-type rule[Hint any] struct {
-	hint    Hint
-	at      diag.Position
+// hintRule is a hint and where it was written.
+type hintRule[Hint any] struct {
+	hint Hint
+	at   diag.Position
+	// reached says that the walk came to the field that the rule names.
 	reached bool
 }
 
 // selectors is a root's rules for one kind of hint. Of two with one target, the later wins.
 type selectors[Hint any] struct {
-	byPath map[string]*rule[Hint]
-	byType map[protoreflect.FullName]*rule[Hint]
+	byPath map[string]*hintRule[Hint]
+	byType map[protoreflect.FullName]*hintRule[Hint]
 }
 
 // pick returns the rules for a field and, in a map, for its values: a path
 // beats a type, which beats the field's own option. Either may be nil.
-func (s selectors[Hint]) pick(f *field, p place, own *rule[Hint]) (whole, values *rule[Hint]) {
-	typed := s.byType[leaf.TypeName(f.element())]
-	if byPath := s.byPath[p.path]; byPath != nil {
+func (s selectors[Hint]) pick(f *fieldInfo, p fieldPath, own *hintRule[Hint]) (whole, values *hintRule[Hint]) {
+	typed := s.byType[scalar.TypeName(f.element())]
+	if byPath := s.byPath[p.name]; byPath != nil {
 		byPath.reached = true
 		own = byPath
 	} else if typed != nil && !f.IsMap() {
@@ -48,6 +49,7 @@ type target interface {
 	GetFieldPath() string
 }
 
+// selectRules reads the hints that a root gives to fields by path or by type.
 func (b *builder) selectRules(root annotation.Root) {
 	r := resolver{b, root, reachableTypes(root.Message)}
 	for i, selector := range root.CRD.GetFieldPatchStrategies() {
@@ -60,23 +62,25 @@ func (b *builder) selectRules(root annotation.Root) {
 
 func (s *selectors[Hint]) add(r resolver, t target, hint Hint, at diag.Position) {
 	if s.byPath == nil {
-		s.byPath, s.byType = map[string]*rule[Hint]{}, map[protoreflect.FullName]*rule[Hint]{}
+		s.byPath = map[string]*hintRule[Hint]{}
+		s.byType = map[protoreflect.FullName]*hintRule[Hint]{}
 	}
 	switch {
 	case t.GetFieldPath() != "":
-		if path, clientOnly, ok := r.fieldPath(t.GetFieldPath(), at); ok {
+		if path, clientOnly, ok := r.resolvePath(t.GetFieldPath(), at); ok {
 			// No walk for a server comes to a client-only field.
-			s.byPath[path] = &rule[Hint]{hint: hint, at: at, reached: clientOnly && r.forServer()}
+			s.byPath[path] = &hintRule[Hint]{hint: hint, at: at, reached: clientOnly && r.forServer()}
 		}
 	case t.GetProtobufType() != "":
 		if name, ok := r.typeName(t.GetProtobufType(), at); ok {
-			s.byType[name] = &rule[Hint]{hint: hint, at: at}
+			s.byType[name] = &hintRule[Hint]{hint: hint, at: at}
 		}
 	default:
 		r.report.Errorf(at, "this selector has no target; give it a field_path or a protobuf_type")
 	}
 }
 
+// warnOfUnreachedRules names the paths that lie below a cut, in the modes that use their hints.
 func (b *builder) warnOfUnreachedRules() {
 	if b.options.Client {
 		b.patches.warnOfUnreached(b.report)
@@ -101,13 +105,13 @@ type resolver struct {
 	types []string
 }
 
-// fieldPath returns the path in proto names.
-func (r resolver) fieldPath(path string, at diag.Position) (resolved string, clientOnly, ok bool) {
+// resolvePath returns the path in proto names.
+func (r resolver) resolvePath(path string, at diag.Position) (resolved string, clientOnly, ok bool) {
 	if bare, ok := strings.CutPrefix(path, "."); ok {
 		r.report.Warnf(at, "field_path %q matches nothing: unlike a json_path it has no leading dot; write %q", path, bare)
 		return "", false, false
 	}
-	var p place
+	var p fieldPath
 	message := r.root.Message
 	for step := range strings.SplitSeq(path, ".") {
 		field := r.findField(message, step)
@@ -115,12 +119,14 @@ func (r resolver) fieldPath(path string, at diag.Position) (resolved string, cli
 			r.report.Warnf(at, "field_path %q matches nothing: %s", path, noSuchField(message, step, protoNames(message)))
 			return "", false, false
 		}
-		p, message = p.child(field.Name()), messageOf(elementOf(field))
+		p = p.child(field.Name())
+		message = messageOf(elementOf(field))
 		clientOnly = clientOnly || annotation.OfField(field).ClientOnly
 	}
-	return p.path, clientOnly, true
+	return p.name, clientOnly, true
 }
 
+// typeName takes a full name, or the end of one where that is unambiguous.
 func (r resolver) typeName(name string, at diag.Position) (protoreflect.FullName, bool) {
 	if full := strings.TrimPrefix(name, "."); slices.Contains(r.types, full) {
 		return protoreflect.FullName(full), true
@@ -148,11 +154,13 @@ func reachableTypes(root protoreflect.MessageDescriptor) []string {
 	seen := map[string]bool{}
 	for pending := []protoreflect.MessageDescriptor{root}; len(pending) > 0; pending = pending[1:] {
 		for _, field := range fieldsOf(pending[0]) {
-			if name := string(leaf.TypeName(elementOf(field))); name != "" && !seen[name] {
-				seen[name] = true
-				if message := messageOf(elementOf(field)); message != nil {
-					pending = append(pending, message)
-				}
+			name := string(scalar.TypeName(elementOf(field)))
+			if name == "" || seen[name] {
+				continue
+			}
+			seen[name] = true
+			if message := messageOf(elementOf(field)); message != nil {
+				pending = append(pending, message)
 			}
 		}
 	}

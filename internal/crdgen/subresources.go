@@ -9,8 +9,9 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/crdgen/annotation"
-	"berth.dev/berth/internal/crdgen/leaf"
+	"berth.dev/berth/internal/crdgen/bufrules"
 	"berth.dev/berth/internal/crdgen/openapi"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 type subresources struct {
@@ -30,6 +31,7 @@ type selectableField struct {
 
 const mostSelectableFields = 8
 
+// scale returns the scale subresource, or nil if the root asks for none.
 func (b *builder) scale(root annotation.Root) *scale {
 	option := root.CRD.GetScale()
 	if option == nil {
@@ -60,13 +62,14 @@ func (b *builder) scale(root annotation.Root) *scale {
 	return s
 }
 
+// selectableFields returns the paths for `--field-selector`, and declares each in the schema.
 func (b *builder) selectableFields(root annotation.Root, schema *openapi.Schema) []selectableField {
 	var fields []selectableField
 	for i, path := range root.CRD.GetSelectableFields() {
-		spelt, scalar, err := b.scalarAt(root.Message, path)
+		spelt, end, err := b.scalarAt(root.Message, path)
 		switch {
 		case err != nil:
-		case !slices.Contains([]string{openapi.String, openapi.Boolean, openapi.Integer}, scalar.Type):
+		case !slices.Contains([]string{openapi.String, openapi.Boolean, openapi.Integer}, end.Type):
 			err = errors.New("the server selects only by a string, a bool or a 32-bit integer; an enum or a 64-bit integer has two JSON types")
 		case slices.Contains(fields, selectableField{spelt}):
 			err = errors.New("it is listed twice")
@@ -77,7 +80,7 @@ func (b *builder) selectableFields(root annotation.Root, schema *openapi.Schema)
 			b.report.Errorf(root.At("selectable_fields", i), "%q cannot be a selectable field: %v", path, err)
 			continue
 		}
-		declare(schema, strings.Split(spelt, ".")[1:], scalar)
+		declare(schema, strings.Split(spelt, ".")[1:], end)
 		fields = append(fields, selectableField{spelt})
 	}
 	return fields
@@ -88,7 +91,7 @@ func (b *builder) scalarAt(root protoreflect.MessageDescriptor, path string) (st
 	if !strings.HasPrefix(path, ".") || strings.ContainsAny(path, `[\*`) {
 		return path, nil, errors.New(`write field names alone, each after a dot, as in ".spec.region"`)
 	}
-	c := &cursor{builder: b, message: root}
+	c := &jsonPathCursor{builder: b, message: root}
 	spelt, err := c.follow(path)
 	if err != nil {
 		return path, nil, err
@@ -97,7 +100,7 @@ func (b *builder) scalarAt(root protoreflect.MessageDescriptor, path string) (st
 	if c.unchecked || inCollection || c.message != nil {
 		return path, nil, errors.New("it must lead to a scalar field of the message, outside any list or map")
 	}
-	return spelt, leaf.Schema(c.fields[len(c.fields)-1], b.dialect, leaf.NewRules(nil, true)), nil
+	return spelt, scalar.Schema(c.fields[len(c.fields)-1], b.dialect, bufrules.New(nil, true)), nil
 }
 
 // declare spells out a path that the schema left opaque, since the server
@@ -105,9 +108,11 @@ func (b *builder) scalarAt(root protoreflect.MessageDescriptor, path string) (st
 func declare(s *openapi.Schema, steps []string, end *openapi.Schema) {
 	for i, step := range steps {
 		if s.Properties[step] == nil {
-			if s.Set(step, leaf.OpaqueObject()); i == len(steps)-1 {
-				s.Set(step, end)
+			missing := scalar.OpaqueObject()
+			if i == len(steps)-1 {
+				missing = end
 			}
+			s.Set(step, missing)
 		}
 		s = s.Properties[step]
 	}

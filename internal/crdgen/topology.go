@@ -7,14 +7,15 @@ import (
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 
 	"berth.dev/berth/internal/crdgen/annotation"
-	"berth.dev/berth/internal/crdgen/leaf"
 	"berth.dev/berth/internal/crdgen/openapi"
+	"berth.dev/berth/internal/crdgen/scalar"
 	crdpb "berth.dev/berth/proto/protoc_gen_crd"
 )
 
-type topologyRule = rule[crdpb.K8STopology]
+type topologyRule = hintRule[crdpb.K8STopology]
 
-func (b *builder) applyTopology(s *openapi.Schema, f *field, p place) {
+// applyTopology tells server-side apply how managers share a field.
+func (b *builder) applyTopology(s *openapi.Schema, f *fieldInfo, p fieldPath) {
 	var own *topologyRule
 	if f.Topology != crdpb.K8STopology_KT_DEFAULT {
 		own = &topologyRule{hint: f.Topology, at: annotation.AtOption(f.FieldDescriptor, crdpb.E_K8STopology)}
@@ -29,7 +30,7 @@ func (b *builder) applyTopology(s *openapi.Schema, f *field, p place) {
 		}
 	}
 	write(s, whole)
-	if b.topologies.byPath[p.path] == nil {
+	if b.topologies.byPath[p.name] == nil {
 		write(s.Element(), values)
 	}
 	if s.UniqueItems {
@@ -37,8 +38,9 @@ func (b *builder) applyTopology(s *openapi.Schema, f *field, p place) {
 	}
 }
 
-func (b *builder) writeTopology(s *openapi.Schema, topology crdpb.K8STopology, f *field, p place) error {
-	isList, isObject := s.Type == openapi.Array, s.Type == openapi.Object
+func (b *builder) writeTopology(s *openapi.Schema, topology crdpb.K8STopology, f *fieldInfo, p fieldPath) error {
+	isList := s.Type == openapi.Array
+	isObject := s.Type == openapi.Object
 	switch {
 	case topology == crdpb.K8STopology_KT_DEFAULT:
 	case isList && topology == crdpb.K8STopology_KT_ATOMIC:
@@ -65,13 +67,14 @@ func makeSet(s *openapi.Schema) error {
 	if s.Items.Nullable {
 		return errors.New("its items may be null, which a set forbids; use KT_ATOMIC")
 	}
-	if s.ListType = "set"; s.Items.Type == openapi.Object {
+	s.ListType = "set"
+	if s.Items.Type == openapi.Object {
 		s.Items.MapType = "atomic" // The server demands it of a set's members.
 	}
 	return nil
 }
 
-func (b *builder) makeListMap(s *openapi.Schema, f *field, p place) error {
+func (b *builder) makeListMap(s *openapi.Schema, f *fieldInfo, p fieldPath) error {
 	message := messageOf(f.element())
 	if message == nil {
 		return errors.New("its items have no fields to be a key; use KT_SET")
@@ -89,9 +92,9 @@ func (b *builder) makeListMap(s *openapi.Schema, f *field, p place) error {
 	}
 	// Built afresh, as a key must not be nullable, and a cut item has no properties.
 	var schema *openapi.Schema
-	for _, candidate := range b.shapeOf(message).fields {
-		if candidate.Number() == key.Number() && candidate.collection == nil && candidate.leaf != nil && !leaf.TakesNull(key) {
-			schema = candidate.leaf.Copy()
+	for _, candidate := range b.infoOf(message).fields {
+		if candidate.Number() == key.Number() && candidate.collection == nil && candidate.scalar != nil && !scalar.TakesNull(key) {
+			schema = candidate.scalar.Copy()
 		}
 	}
 	if schema == nil || schema.Type == openapi.Object || schema.Type == openapi.Array {
@@ -103,14 +106,19 @@ func (b *builder) makeListMap(s *openapi.Schema, f *field, p place) error {
 	}
 	s.Items.Set(name, schema)
 	s.Items.Require(name)
-	s.ListType, s.ListMapKeys = "map", []string{name}
+	s.ListType = "map"
+	s.ListMapKeys = []string{name}
 	return nil
 }
 
 // keepUnique expresses buf.validate's repeated.unique as a set, the only form that a server takes.
-func (b *builder) keepUnique(s *openapi.Schema, f *field) {
+func (b *builder) keepUnique(s *openapi.Schema, f *fieldInfo) {
 	s.UniqueItems = false
-	if s.ListType == "atomic" || s.ListType == "" && makeSet(s) != nil {
+	isUnique := s.ListType == "set" || s.ListType == "map"
+	if s.ListType == "" {
+		isUnique = makeSet(s) == nil
+	}
+	if !isUnique {
 		b.report.Warnf(annotation.AtOption(f.FieldDescriptor, validate.E_Field),
 			"the buf.validate rule repeated.unique on %s needs the list to be KT_SET, and is left out; check it in your controller", f.Name())
 	}

@@ -9,8 +9,8 @@ import (
 	"berth.dev/berth/internal/base/suggest"
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/diag"
-	"berth.dev/berth/internal/crdgen/leaf"
 	"berth.dev/berth/internal/crdgen/openapi"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 // packageSpec is the part of a Package's spec that describes its values.
@@ -29,9 +29,9 @@ func ValuesSchema(files []protoreflect.FileDescriptor, name string, options Opti
 		return nil, err
 	}
 	b := newBuilder(options, report)
-	b.dialect = leaf.Plain
+	b.dialect = scalar.Plain
 	var spec packageSpec
-	spec.ValuesSchema.OpenAPIv3 = b.message(message, place{})
+	spec.ValuesSchema.OpenAPIv3 = b.message(message, fieldPath{})
 	spec.ValuesSchema.OpenAPIv3.Description = b.describe(message)
 	if err := report.Err(); err != nil {
 		return nil, err
@@ -51,7 +51,8 @@ func findMessage(files []protoreflect.FileDescriptor, name string) (protoreflect
 				return message, nil
 			}
 			if strings.HasSuffix(full, "."+name) {
-				match, matches = message, append(matches, full)
+				match = message
+				matches = append(matches, full)
 			}
 			known = append(known, full, string(message.Name()))
 		}

@@ -56,8 +56,11 @@ func sameLength(low, high string) string {
 		return low[:1] + sameLength(low[1:], high[1:])
 	}
 	rest := len(low) - 1
-	zeros, nines := strings.Repeat("0", rest), strings.Repeat("9", rest)
-	first, last := low[0], high[0]
+	zeros := strings.Repeat("0", rest)
+	nines := strings.Repeat("9", rest)
+	// The first digits between these two may be followed by any digits.
+	first := low[0]
+	last := high[0]
 	var choices []string
 	if low[1:] != zeros {
 		choices = append(choices, low[:1]+sameLength(low[1:], nines))

@@ -1,5 +1,7 @@
 // Package intset holds sets of integers, and turns them into regular
 // expressions, since a pattern is the only way to bound a number in a string.
+//
+// set.go has the arithmetic, and pattern.go the expressions.
 package intset
 
 import (
@@ -50,7 +52,9 @@ func (s Set) Union(other Set) Set {
 	slices.SortFunc(spans, func(a, b Span) int { return a.Low.Cmp(b.Low) })
 	var union Set
 	for _, span := range spans {
-		if last := len(union) - 1; last >= 0 && span.Low.Cmp(Offset(union[last].High, 1)) <= 0 {
+		last := len(union) - 1
+		touchesLast := last >= 0 && span.Low.Cmp(Offset(union[last].High, 1)) <= 0
+		if touchesLast {
 			union[last].High = larger(union[last].High, span.High)
 		} else {
 			union = append(union, span)

@@ -10,15 +10,15 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"berth.dev/berth/internal/crdgen/leaf"
 	"berth.dev/berth/internal/crdgen/openapi"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 // parses asks protojson about one value, in an otherwise empty message. A map's
 // value goes in the map's entry message.
 func (w walker) parses(node *yaml.Node, field protoreflect.FieldDescriptor) bool {
 	value, err := asJSON(node)
-	if err != nil || isNull(node) && !leaf.TakesNull(field) {
+	if err != nil || isNull(node) && !scalar.TakesNull(field) {
 		return false
 	}
 	format := `{%s: %s}`
@@ -71,7 +71,7 @@ var expectations = map[string]string{
 
 // expectation says what a leaf field takes.
 func expectation(field protoreflect.FieldDescriptor) string {
-	if known, ok := expectations[string(leaf.TypeName(field))]; ok {
+	if known, ok := expectations[string(scalar.TypeName(field))]; ok {
 		return known
 	}
 	switch bits, unsigned := integerKind(field.Kind()); {

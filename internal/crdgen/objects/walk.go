@@ -12,7 +12,7 @@ import (
 	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/diag"
-	"berth.dev/berth/internal/crdgen/leaf"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 // walker checks one object and strips it. protojson stops at its first fault
@@ -48,7 +48,7 @@ func (w walker) message(node *yaml.Node, message protoreflect.MessageDescriptor,
 			w.unknown(key, name, message, path)
 			return name != crdgen.FakeMergeKey
 		}
-		isSet := !isNull(value) || leaf.TakesNull(field) && !field.IsList()
+		isSet := !isNull(value) || scalar.TakesNull(field) && !field.IsList()
 		if conflict := seen.add(field, name, isSet); conflict != "" {
 			w.fail(key, path+"."+name, "%s", conflict)
 		}
@@ -133,17 +133,17 @@ func (w walker) entries(node *yaml.Node, field protoreflect.FieldDescriptor, pat
 
 // value checks a singular field, an item of a list or a value of a map.
 func (w walker) value(node *yaml.Node, field protoreflect.FieldDescriptor, path string) {
-	if !leaf.Is(field) {
+	if !scalar.Is(field) {
 		w.message(node, field.Message(), path)
 		return
 	}
-	if url := child(node, "@type"); url != nil && leaf.TypeName(field) == "google.protobuf.Any" {
+	if url := child(node, "@type"); url != nil && scalar.TypeName(field) == "google.protobuf.Any" {
 		packed, err := w.types.FindMessageByURL(url.Value)
 		if err != nil {
 			w.fail(url, path, "no proto file defines this @type; name its file on the command line too")
 			return
 		}
-		if message := packed.Descriptor(); !leaf.IsWellKnown(message) && message.FullName() != "google.protobuf.Empty" {
+		if message := packed.Descriptor(); !scalar.IsWellKnown(message) && message.FullName() != "google.protobuf.Empty" {
 			w.message(node, message, path, "@type")
 			return
 		}

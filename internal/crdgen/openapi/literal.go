@@ -53,7 +53,10 @@ type Prose string
 // MarshalYAML quotes text that the YAML library would print as a block which
 // cannot be read back, such as one that starts with a tab.
 func (p Prose) MarshalYAML() (any, error) {
-	if text := string(p); strings.TrimSpace(text) != text || strings.ContainsAny(text, "\u0085\u2028\u2029") || text == "<<" {
+	text := string(p)
+	hasOuterSpace := strings.TrimSpace(text) != text
+	hasUnicodeBreak := strings.ContainsAny(text, "\u0085\u2028\u2029")
+	if hasOuterSpace || hasUnicodeBreak || text == "<<" {
 		return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}, nil
 	}
 	return string(p), nil

@@ -1,4 +1,7 @@
 // Package openapi is the part of OpenAPI 3.0's schema object that Kubernetes uses.
+//
+// schema.go has the type and the ways to narrow it, literal.go prints values so
+// that YAML keeps them, and size.go weighs a schema.
 package openapi
 
 import "slices"
@@ -94,7 +97,10 @@ func (s *Schema) Element() *Schema {
 // Copy returns a schema that can be edited and appended to. Children are shared.
 func (s *Schema) Copy() *Schema {
 	c := *s
-	c.Enum, c.AllOf, c.Required, c.Validations = slices.Clip(c.Enum), slices.Clip(c.AllOf), slices.Clip(c.Required), slices.Clip(c.Validations)
+	c.Enum = slices.Clip(c.Enum)
+	c.AllOf = slices.Clip(c.AllOf)
+	c.Required = slices.Clip(c.Required)
+	c.Validations = slices.Clip(c.Validations)
 	return &c
 }
 

@@ -11,7 +11,9 @@ import (
 // or map values.
 func (s *Schema) OwnSize() int {
 	own := *s
-	own.Properties, own.Items, own.Additional = nil, nil, nil
+	own.Properties = nil
+	own.Items = nil
+	own.Additional = nil
 	text, _ := json.Marshal(&own) // Every field of a Schema encodes.
 	return len(text)
 }

@@ -1,4 +1,4 @@
-package leaf
+package scalar
 
 import (
 	"math/big"
@@ -67,8 +67,10 @@ func OpaqueObject() *openapi.Schema {
 	return &openapi.Schema{Type: openapi.Object, PreserveUnknown: true}
 }
 
+// wrapper returns the schema of the scalar inside a type such as Int32Value.
 func (v value) wrapper() *openapi.Schema {
-	if v.field = v.field.Message().Fields().Get(0); v.field.Message() != nil {
+	v.field = v.field.Message().Fields().Get(0)
+	if v.field.Message() != nil {
 		return Opaque() // A stand-in that only borrows the name.
 	}
 	return v.schema()
@@ -95,9 +97,10 @@ func (value) fieldMask() *openapi.Schema {
 	return &openapi.Schema{Type: openapi.String, Pattern: `^\s*(` + name + `([.,]` + name + `)*)?\s*$`}
 }
 
+// anyMessage takes an object with "@type", or an empty one. Its rules are on that URL.
 func (v value) anyMessage() *openapi.Schema {
-	url, rules := &openapi.Schema{Type: openapi.String}, v.rules.Group("any")
-	v.narrowString(url, rules)
+	url := &openapi.Schema{Type: openapi.String}
+	v.narrowString(url, v.rules.Group("any"))
 	url.MinLength = 1
 	s := OpaqueObject()
 	s.Set("@type", url)

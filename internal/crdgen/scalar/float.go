@@ -1,4 +1,4 @@
-package leaf
+package scalar
 
 import (
 	"math"
@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"berth.dev/berth/internal/crdgen/bufrules"
 	"berth.dev/berth/internal/crdgen/openapi"
 )
 
@@ -19,14 +20,19 @@ const (
 
 // interval is a range of floats. An infinite end is no bound.
 type interval struct {
-	low, high         float64
-	lowOpen, highOpen bool
+	low  float64
+	high float64
+	// An open end is not itself in the range.
+	lowOpen  bool
+	highOpen bool
 }
 
 func point(f float64) interval { return interval{low: f, high: f} }
 
 func (i interval) has(f float64) bool {
-	return (i.low < f || i.low == f && !i.lowOpen) && (f < i.high || f == i.high && !i.highOpen)
+	aboveLow := i.low < f || i.low == f && !i.lowOpen
+	belowHigh := f < i.high || f == i.high && !i.highOpen
+	return aboveLow && belowHigh
 }
 
 func (v value) float() *openapi.Schema {
@@ -46,11 +52,14 @@ func (v value) float() *openapi.Schema {
 	return s
 }
 
+// limitToFloat32 gives whole numbers a range of their own, since the server
+// cannot compare one with a bound beyond int64.
 func (v value) limitToFloat32(s *openapi.Schema) {
 	whole := &openapi.Schema{Minimum: openapi.Literal(strconv.Itoa(-largestBound)), Maximum: openapi.Literal(strconv.Itoa(largestBound))}
 	every := &openapi.Schema{Minimum: openapi.Float(-largestFloat32), Maximum: openapi.Float(largestFloat32)}
 	if v.dialect == Plain {
-		s.Minimum, s.Maximum = every.Minimum, every.Maximum
+		s.Minimum = every.Minimum
+		s.Maximum = every.Maximum
 		return
 	}
 	s.Either(whole, every)
@@ -58,8 +67,8 @@ func (v value) limitToFloat32(s *openapi.Schema) {
 
 // floatStrings returns the pattern of the strings that pass the rules, or "".
 // A numeric string cannot be compared, so a field with rules takes none.
-func floatStrings(rules Group, ranges []interval) string {
-	_, hasChoices := rules.choices()
+func floatStrings(rules bufrules.Group, ranges []interval) string {
+	_, hasChoices := rules.Choices()
 	switch {
 	case rules.Flag("finite") || hasChoices:
 		return ""
@@ -67,10 +76,14 @@ func floatStrings(rules Group, ranges []interval) string {
 		return floatPattern
 	}
 	var words []string
-	for i, infinity := range []float64{math.Inf(1), math.Inf(-1)} {
-		if slices.ContainsFunc(ranges, func(r interval) bool { return r.has(infinity) }) {
-			words = append(words, []string{"Infinity", "-Infinity"}[i])
-		}
+	allows := func(f float64) bool {
+		return slices.ContainsFunc(ranges, func(r interval) bool { return r.has(f) })
+	}
+	if allows(math.Inf(1)) {
+		words = append(words, "Infinity")
+	}
+	if allows(math.Inf(-1)) {
+		words = append(words, "-Infinity")
 	}
 	if words == nil {
 		return ""
@@ -79,7 +92,7 @@ func floatStrings(rules Group, ranges []interval) string {
 }
 
 // floatRanges returns what gt, gte, lt and lte allow, or nil if none is set.
-func floatRanges(rules Group) []interval {
+func floatRanges(rules bufrules.Group) []interval {
 	bound := func(inclusive, exclusive protoreflect.Name, none float64) (float64, bool) {
 		for _, rule := range []protoreflect.Name{inclusive, exclusive} {
 			if value, ok := rules.Peek(rule); ok && math.Abs(floatOf(value)) <= largestBound {
@@ -102,14 +115,15 @@ func floatRanges(rules Group) []interval {
 	}
 }
 
-func (v value) narrowFloat(s *openapi.Schema, rules Group, ranges []interval) {
-	if values, limited := rules.choices(); limited {
+// narrowFloat applies the rules to a value that is a number.
+func (v value) narrowFloat(s *openapi.Schema, rules bufrules.Group, ranges []interval) {
+	if values, limited := rules.Choices(); limited {
 		v.limitFloats(s, points(values))
 	}
 	if ranges != nil {
 		v.limitFloats(s, ranges)
 	}
-	excluded := points(rules.list("not_in"))
+	excluded := points(rules.List("not_in"))
 	if v.rules.NonZero {
 		excluded = append(excluded, point(0))
 	}
@@ -120,6 +134,7 @@ func (v value) narrowFloat(s *openapi.Schema, rules Group, ranges []interval) {
 	}
 }
 
+// limitFloats demands that a number lies in one of the ranges.
 func (v value) limitFloats(s *openapi.Schema, ranges []interval) {
 	if v.rules.ZeroPasses {
 		ranges = append(ranges, point(0))
@@ -136,7 +151,7 @@ func (v value) limitFloats(s *openapi.Schema, ranges []interval) {
 }
 
 func (v value) hasChoices() bool {
-	_, limited := v.typeRules().choices()
+	_, limited := v.typeRules().Choices()
 	return limited
 }
 

@@ -1,11 +1,14 @@
-// Package leaf builds the schemas of values that have no fields of their own in
-// JSON: scalars, enums and well-known types, narrowed by their buf.validate rules.
-package leaf
+// Package scalar builds the schemas of values that have no fields of their own
+// in JSON: scalars, enums and well-known types, narrowed by their buf.validate rules.
+//
+// Schema (scalar.go) picks by kind, and each kind has a file: integer.go (with
+// enums), float.go, text.go (strings and bytes) and wellknown.go.
+package scalar
 
 import (
-	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"berth.dev/berth/internal/crdgen/bufrules"
 	"berth.dev/berth/internal/crdgen/intset"
 	"berth.dev/berth/internal/crdgen/openapi"
 )
@@ -22,14 +25,14 @@ const (
 	Plain
 )
 
-// Is reports whether the field's values, or its items, are leaves.
+// Is reports whether the field's values, or its items, have no fields in JSON.
 func Is(field protoreflect.FieldDescriptor) bool {
 	return field.Message() == nil || IsWellKnown(field.Message())
 }
 
-// Schema returns the schema of one value of a leaf field, and marks the rules
+// Schema returns the schema of one value of a scalar field, and marks the rules
 // that it expresses.
-func Schema(field protoreflect.FieldDescriptor, dialect Dialect, rules *Rules) *openapi.Schema {
+func Schema(field protoreflect.FieldDescriptor, dialect Dialect, rules *bufrules.Rules) *openapi.Schema {
 	s := value{field, dialect, rules}.schema()
 	if TakesNull(field) {
 		AllowNull(s, dialect)
@@ -37,10 +40,11 @@ func Schema(field protoreflect.FieldDescriptor, dialect Dialect, rules *Rules) *
 	return s
 }
 
+// value is one value of a field, with the rules that narrow it.
 type value struct {
 	field   protoreflect.FieldDescriptor
 	dialect Dialect
-	rules   *Rules
+	rules   *bufrules.Rules
 }
 
 func (v value) schema() *openapi.Schema {
@@ -69,7 +73,9 @@ func (v value) schema() *openapi.Schema {
 }
 
 // typeRules returns the rules for the value's own kind, such as `string`.
-func (v value) typeRules() Group { return v.rules.Group(protoreflect.Name(v.field.Kind().String())) }
+func (v value) typeRules() bufrules.Group {
+	return v.rules.Group(protoreflect.Name(v.field.Kind().String()))
+}
 
 func (v value) boolean() *openapi.Schema {
 	s := &openapi.Schema{Type: openapi.Boolean}
@@ -79,14 +85,16 @@ func (v value) boolean() *openapi.Schema {
 		s.Either()
 	case v.rules.NonZero:
 		s.Enum = []openapi.Literal{openapi.True}
-	case isConstant && (!constant.Bool() || !v.rules.ZeroPasses):
+	case isConstant && constant.Bool() && v.rules.ZeroPasses:
+		// True is the constant, and false is exempt.
+	case isConstant:
 		s.Enum = []openapi.Literal{openapi.Bool(constant.Bool())}
 	}
 	return s
 }
 
 // orEmpty narrows a string's schema, but lets "" through where the rules spare it.
-func (v value) orEmpty(s *openapi.Schema, narrow func(*openapi.Schema, Group)) *openapi.Schema {
+func (v value) orEmpty(s *openapi.Schema, narrow func(*openapi.Schema, bufrules.Group)) *openapi.Schema {
 	rules := v.typeRules()
 	if v.rules.ZeroPasses && rules.Exists() {
 		narrowed := &openapi.Schema{}
@@ -114,16 +122,4 @@ func AllowNull(s *openapi.Schema, dialect Dialect) {
 		s.Enum = nil
 	}
 	s.Nullable = true
-}
-
-// ItemRules returns the rules for the items of a list or the values of a map.
-func ItemRules(group Group, name protoreflect.Name) *Rules {
-	var rules *validate.FieldRules
-	if nested, ok := group.Take(name); ok {
-		rules = nested.Message().Interface().(*validate.FieldRules)
-	}
-	items := NewRules(rules, false)
-	// An item is always present, so protovalidate lets a required one be zero.
-	items.NonZero = false
-	return items
 }

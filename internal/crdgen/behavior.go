@@ -38,7 +38,7 @@ func visibleToCEL(s *openapi.Schema) bool {
 
 // applyBehaviors handles google.api.field_behavior, apart from REQUIRED. The
 // behaviors not named here describe a field without restricting it.
-func (b *builder) applyBehaviors(s *openapi.Schema, f *field, p place) {
+func (b *builder) applyBehaviors(s *openapi.Schema, f *fieldInfo, p fieldPath) {
 	if !b.forServer() {
 		return
 	}
@@ -48,7 +48,7 @@ func (b *builder) applyBehaviors(s *openapi.Schema, f *field, p place) {
 		case annotations.FieldBehavior_IMMUTABLE:
 			why = b.makeImmutable(s, p)
 		case annotations.FieldBehavior_OUTPUT_ONLY:
-			if top, _, _ := strings.Cut(p.path, "."); top != "status" {
+			if top, _, _ := strings.Cut(p.name, "."); top != "status" {
 				why = "clients can write any field outside status"
 			}
 		case annotations.FieldBehavior_INPUT_ONLY:
@@ -65,7 +65,7 @@ func (b *builder) applyBehaviors(s *openapi.Schema, f *field, p place) {
 const mostImmutable = 300
 
 // makeImmutable adds a transition rule, or says why it cannot.
-func (b *builder) makeImmutable(s *openapi.Schema, p place) (obstacle string) {
+func (b *builder) makeImmutable(s *openapi.Schema, p fieldPath) (obstacle string) {
 	switch {
 	case p.inCollection:
 		return "inside a list or map it would pass the server's limits on CEL"

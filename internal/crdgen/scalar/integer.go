@@ -1,4 +1,4 @@
-package leaf
+package scalar
 
 import (
 	"math/big"
@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"berth.dev/berth/internal/crdgen/bufrules"
 	"berth.dev/berth/internal/crdgen/intset"
 	"berth.dev/berth/internal/crdgen/openapi"
 )
@@ -25,8 +26,10 @@ func (v value) longInteger(all intset.Set) *openapi.Schema {
 	if v.dialect == Plain {
 		return v.integer(all, "int64")
 	}
-	s, allowed := &openapi.Schema{IntOrString: true}, v.allowed(all)
-	if limitNumbers(s, allowed); len(allowed) > 0 {
+	s := &openapi.Schema{IntOrString: true}
+	allowed := v.allowed(all)
+	limitNumbers(s, allowed)
+	if len(allowed) > 0 {
 		s.Match("^" + allowed.Pattern() + "$")
 	}
 	return s
@@ -50,16 +53,21 @@ func (v value) enum() *openapi.Schema {
 	return s
 }
 
+// enumMembers returns the names and the numbers that pass the rules.
 func (v value) enumMembers() (names []string, numbers intset.Set) {
 	numbers = v.allowed(intset.Signed(32))
 	var declared []*big.Int
 	values := v.field.Enum().Values()
 	for i := range values.Len() {
-		if number := big.NewInt(int64(values.Get(i).Number())); numbers.Has(number) {
-			names, declared = append(names, string(values.Get(i).Name())), append(declared, number)
+		number := big.NewInt(int64(values.Get(i).Number()))
+		if numbers.Has(number) {
+			names = append(names, string(values.Get(i).Name()))
+			declared = append(declared, number)
 		}
 	}
-	if v.typeRules().Flag("defined_only") || v.dialect != Permissive || v.field.Enum().IsClosed() {
+	definedOnly := v.typeRules().Flag("defined_only")
+	isOpen := v.dialect == Permissive && !v.field.Enum().IsClosed()
+	if definedOnly || !isOpen {
 		numbers = intset.Of(declared...)
 	}
 	return names, numbers
@@ -67,9 +75,10 @@ func (v value) enumMembers() (names []string, numbers intset.Set) {
 
 // allowed returns the members of all, a single span, that pass the rules.
 func (v value) allowed(all intset.Set) intset.Set {
-	rules, zero := v.typeRules(), intset.Of(new(big.Int))
-	allowed := inRange(all[0], rules).Without(setOf(rules.list("not_in")))
-	if values, limited := rules.choices(); limited {
+	rules := v.typeRules()
+	zero := intset.Of(new(big.Int))
+	allowed := inRange(all[0], rules).Without(setOf(rules.List("not_in")))
+	if values, limited := rules.Choices(); limited {
 		allowed = allowed.Intersect(setOf(values))
 	}
 	switch {
@@ -82,7 +91,8 @@ func (v value) allowed(all intset.Set) intset.Set {
 	}
 }
 
-func inRange(all intset.Span, rules Group) intset.Set {
+// inRange returns what gt, gte, lt and lte allow.
+func inRange(all intset.Span, rules bufrules.Group) intset.Set {
 	bound := func(inclusive, exclusive protoreflect.Name, step int64, otherwise *big.Int) (written, effective *big.Int) {
 		if value, ok := rules.Take(exclusive); ok {
 			return bigOf(value), intset.Offset(bigOf(value), step)
@@ -107,7 +117,8 @@ func limitNumbers(s *openapi.Schema, set intset.Set) {
 		return
 	}
 	hull := between(intset.Span{Low: set[0].Low, High: set[len(set)-1].High})
-	s.Minimum, s.Maximum = hull.Minimum, hull.Maximum
+	s.Minimum = hull.Minimum
+	s.Maximum = hull.Maximum
 	if len(set) > 1 {
 		var spans []*openapi.Schema
 		for _, span := range set {
@@ -117,9 +128,11 @@ func limitNumbers(s *openapi.Schema, set intset.Set) {
 	}
 }
 
+// between bounds a number, and leaves out an end that the server cannot compare.
 func between(span intset.Span) *openapi.Schema {
 	s := &openapi.Schema{}
-	top, bottom := big.NewInt(largestBound), big.NewInt(-largestBound)
+	top := big.NewInt(largestBound)
+	bottom := big.NewInt(-largestBound)
 	switch {
 	case span.Low.Cmp(top) > 0:
 		s.Minimum = openapi.Literal(top.String())

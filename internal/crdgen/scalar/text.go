@@ -1,10 +1,11 @@
-package leaf
+package scalar
 
 import (
 	"regexp"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"berth.dev/berth/internal/crdgen/bufrules"
 	"berth.dev/berth/internal/crdgen/openapi"
 )
 
@@ -31,12 +32,12 @@ var stringShapes = []struct {
 	{rule: "ip_with_prefixlen", pattern: `^[\da-fA-F:.]+/\d{1,3}$`, formats: []string{"cidr"}},
 }
 
-func (v value) narrowString(s *openapi.Schema, rules Group) {
+func (v value) narrowString(s *openapi.Schema, rules bufrules.Group) {
 	s.MinLength, s.MaxLength = lengths(rules)
-	if values, limited := rules.choices(); limited {
+	if values, limited := rules.Choices(); limited {
 		limitStrings(s, stringsOf(values))
 	}
-	if excluded := rules.list("not_in"); excluded != nil {
+	if excluded := rules.List("not_in"); excluded != nil {
 		forbidden := &openapi.Schema{}
 		limitStrings(forbidden, stringsOf(excluded))
 		s.Forbid(forbidden)
@@ -55,7 +56,7 @@ func (v value) narrowString(s *openapi.Schema, rules Group) {
 	}
 }
 
-func matchParts(s *openapi.Schema, rules Group) {
+func matchParts(s *openapi.Schema, rules bufrules.Group) {
 	if pattern, ok := rules.Peek("pattern"); ok {
 		// A pattern that does not compile would make the server refuse the CRD.
 		if _, err := regexp.Compile(pattern.String()); err == nil {
@@ -91,7 +92,7 @@ func (v value) limitFormat(s *openapi.Schema, formats ...string) {
 	s.Either(choices...)
 }
 
-func (v value) narrowBytes(s *openapi.Schema, rules Group) {
+func (v value) narrowBytes(s *openapi.Schema, rules bufrules.Group) {
 	least, most := lengths(rules)
 	if least > 0 {
 		s.Forbid(&openapi.Schema{AnyOf: atMostBytes(least - 1)})
@@ -111,7 +112,7 @@ func atMostBytes(n int64) []*openapi.Schema {
 	}
 }
 
-func lengths(rules Group) (least int64, most *int64) {
+func lengths(rules bufrules.Group) (least int64, most *int64) {
 	least, most = rules.Bounds("min_len", "max_len")
 	if length, exact := rules.Bounds("len", "len"); exact != nil {
 		return length, exact
