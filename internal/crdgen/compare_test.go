@@ -1,4 +1,4 @@
-package crdgen
+package crdgen_test
 
 import (
 	"encoding/json"
@@ -13,6 +13,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	"berth.dev/berth/internal/crdgen"
+	"berth.dev/berth/internal/crdgen/objects"
 	"berth.dev/berth/internal/crdgen/scalar"
 )
 
@@ -26,16 +28,17 @@ var mutations = strings.Fields(`null true 0 -1 1.5 7 89 2147483648 -2147483649 4
 // absent is the mutation that removes a key.
 const absent = ""
 
-// CompareWithProtojson sends random messages of random schemas, and mutations of
+// This sends random messages of random schemas, and mutations of
 // them, to protojson, to an API server and to validate.
-func CompareWithProtojson(t *testing.T, validate func(file protoreflect.FileDescriptor, object string) error) {
+func TestServerAndValidateAgreeWithProtojson(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(12) {
 		syntax := []string{"proto3", "proto2", "2023"}[seed%3]
 		args := []string{fmt.Sprint("--json-names=", seed%2 == 1), fmt.Sprint("--strict-schema=", seed%4 >= 2)}
 		t.Run(fmt.Sprint(seed, syntax, args), func(t *testing.T) {
 			t.Parallel() // A server holds back the first writes to a new CRD for two seconds.
 			r := random{rand.New(rand.NewPCG(seed, 1))}
-			c := comparison{t: t, random: r, validate: validate, options: parseOptions(t, args...), served: install(t, r.file(syntax), args...)}
+			c := comparison{t: t, random: r, options: parseOptions(t, args...), served: install(t, r.file(syntax), args...)}
 			c.box = c.Source.Messages().ByName("Box")
 			for range 15 {
 				c.checkMessage()
@@ -51,10 +54,14 @@ type comparison struct {
 	served
 	random
 	t        *testing.T
-	options  Options
+	options  crdgen.Options
 	box      protoreflect.MessageDescriptor
-	validate func(protoreflect.FileDescriptor, string) error
 	refusals int
+}
+
+func (c *comparison) validate(object string) error {
+	_, err := objects.Validate([]protoreflect.FileDescriptor{c.Source}, objects.Input{Name: "object.json", Data: []byte(object)})
+	return err
 }
 
 func (c *comparison) checkMessage() {
@@ -68,7 +75,7 @@ func (c *comparison) checkMessage() {
 	if got, detail := c.create(c.t, string(printed), ""); got != kept {
 		c.t.Errorf("%s\nwas %s: %s", printed, got, detail)
 	}
-	if err := c.validate(c.Source, c.object(string(printed))); err != nil {
+	if err := c.validate(c.object(string(printed))); err != nil {
 		c.t.Errorf("validate refuses %s: %v", printed, err)
 	}
 	for range 12 {
@@ -84,7 +91,7 @@ func (c *comparison) checkMutation(printed []byte) {
 	text := encode(c.t, tree)
 
 	parseErr := protojson.Unmarshal([]byte(text), dynamicpb.NewMessage(c.box))
-	if err := c.validate(c.Source, c.object(text)); (err == nil) != (parseErr == nil) {
+	if err := c.validate(c.object(text)); (err == nil) != (parseErr == nil) {
 		c.t.Errorf("%s = %s: protojson says %v, and validate says %v", target.field.FullName(), mutation, parseErr, err)
 	}
 	if parseErr != nil {
@@ -127,7 +134,7 @@ func (c *comparison) isDocumented(target site, mutation string, parses bool) boo
 	}
 	return strings.HasSuffix(kind, "32") && quoted ||
 		strings.HasSuffix(kind, "64") && mutation == "1e19" ||
-		kind == "enum" && !quoted && (c.options.strict() || target.field.Enum().IsClosed())
+		kind == "enum" && !quoted && (*c.options.Strict || target.field.Enum().IsClosed())
 }
 
 func kindOf(field protoreflect.FieldDescriptor) string {

@@ -1,4 +1,4 @@
-package crdgen
+package crdgen_test
 
 import (
 	"math/rand/v2"
@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/openapi"
 )
 
@@ -55,16 +56,20 @@ func TestCommentsBecomeDescriptions(t *testing.T) {
 func TestUsersTextSurvivesYAML(t *testing.T) {
 	r := random{rand.New(rand.NewPCG(1, 2))}
 	pieces := []openapi.Prose{"y", "on", "null", "~", "1e3", "0o7", "1:30", "=", "<<", "#", ": ", "- ", "---", "'", `"`, `\`, "\n", " ", "\t", "\u2028", "\u0085", "日本", "{", "&a", "|", "2030-01-02"}
-	b := build(t, withSpec("bool y = 1; bool on = 2; bool null = 3;"))
+	b := build(t, proto3("message Spec { bool y = 1; bool on = 2; bool null = 3; }"+
+		root(`additional_columns: {name: "A" type: CT_STRING json_path: ".spec"}`, "Spec spec = 1;")))
+	column := &b.CRDs[0].Spec.Versions[0].Columns[0]
 	for range 1500 {
 		var text openapi.Prose
 		for range 1 + r.IntN(4) {
 			text += pickOne(r, pieces...)
 		}
-		b.at("spec").Description, b.at("spec").Pattern = text, text
-		b.CRDs[0].Spec.Versions[0].Columns = []column{{Name: text, Description: text}}
+		b.at("spec").Description = text
+		b.at("spec").Pattern = text
+		column.Name = text
+		column.Description = text
 		b.CRDs[0].Metadata.Annotations = map[string]openapi.Prose{"note": text}
-		printed, err := Encode(Options{}, b.Output)
+		printed, err := crdgen.Encode(crdgen.Options{}, b.Output)
 		if err == nil {
 			printed, err = yaml.YAMLToJSON(printed)
 		}

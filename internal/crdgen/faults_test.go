@@ -1,10 +1,12 @@
-package crdgen
+package crdgen_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/diag"
 	"berth.dev/berth/internal/testbed/cluster"
 )
@@ -65,7 +67,7 @@ func TestErrorsGivePlaceCauseAndFixAndNoOutput(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			var report diag.Report
-			if outputs := Build(compiled(t, source), Options{}, &report); outputs != nil {
+			if outputs := crdgen.Build(compiled(t, source), crdgen.Options{}, &report); outputs != nil {
 				t.Error("there is output")
 			}
 			wantAll(t, fmt.Sprint(report.Err()), "in.proto:2:", want)
@@ -116,13 +118,15 @@ func TestSoundColumnPathsGetNoWarning(t *testing.T) {
 }
 
 func FuzzColumnPath(f *testing.F) {
-	for _, seed := range []string{`.spec.items[?(@.id=="a")].tags[0]`, `.metadata.labels.a\.b`, `.spec.by_id['a'].id`, `[0]`, `..`} {
+	for _, seed := range []string{`.spec.items[?(@.id=="a")].tags[0]`, `.metadata.labels.a\.b`, `.spec.by_id['a'].id`, `.[0]`, `..`} {
 		f.Add(seed)
 	}
-	box := compiled(f, withOption(""))[0].Messages().ByName("Box")
 	f.Fuzz(func(t *testing.T, path string) {
-		c := jsonPathCursor{builder: newBuilder(Options{}, &diag.Report{}), message: box}
-		if spelt, _ := c.follow(path); spelt != path {
+		if !strings.HasPrefix(path, ".") || !utf8.ValidString(path) {
+			t.Skip("the path is refused before it is followed")
+		}
+		spelt := build(t, withColumn(path)).CRDs[0].Spec.Versions[0].Columns[0].JSONPath
+		if spelt != path {
 			t.Errorf("without json-names, %q became %q", path, spelt)
 		}
 	})
@@ -144,7 +148,7 @@ func chain(depth int, fields ...string) string {
 func TestExplodingSchemaIsRefusedWithItsPath(t *testing.T) {
 	for want, source := range map[string]string{"at spec.left.left": chain(60, "left", "right"), "deeply nested": chain(1600, "next")} {
 		var report diag.Report
-		if Build(compiled(t, source), Options{}, &report) != nil {
+		if crdgen.Build(compiled(t, source), crdgen.Options{}, &report) != nil {
 			t.Error("there is output")
 		}
 		if wantAll(t, fmt.Sprint(report.Err()), "in.proto:", want, "max-depth=N"); strings.Contains(fmt.Sprint(report.Err()), "\n") {

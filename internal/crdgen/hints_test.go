@@ -1,4 +1,4 @@
-package crdgen
+package crdgen_test
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/testbed"
 )
 
@@ -47,14 +48,14 @@ func TestPathBeatsTypeBeatsOption(t *testing.T) {
 			"spec.floors":          " replace granular[]",
 			"spec.floors.[]":       " replace []",
 			"spec.floors.[].staff": "name merge []",
-			"spec.guests":          FakeMergeKey + " merge []",
+			"spec.guests":          crdgen.FakeMergeKey + " merge []",
 		} {
 			s := b.at(path)
 			if got := fmt.Sprint(s.PatchMergeKey, " ", s.PatchStrategy, " ", s.ListType+s.MapType, s.ListMapKeys); got != want {
 				t.Errorf("%s has %q, want %q", path, got, want)
 			}
 		}
-		if b.warnings != "" || b.at("spec.guests.[]."+FakeMergeKey) == nil || b.at("spec.cooks.[]."+FakeMergeKey) != nil {
+		if b.warnings != "" || b.at("spec.guests.[]."+crdgen.FakeMergeKey) == nil || b.at("spec.cooks.[]."+crdgen.FakeMergeKey) != nil {
 			t.Errorf("want no warning, and the fake key on guests alone: %s", b.warnings)
 		}
 	}
@@ -68,8 +69,8 @@ func TestKustomizeMergesListsOnlyWithTheClientSchema(t *testing.T) {
 	head := "apiVersion: " + client.CRDs[1].Spec.Group + "/v1\nkind: Box\nmetadata: {name: one}\n"
 	dir := t.TempDir()
 	writeFile(t, dir, "schema.yaml", client.yaml)
-	writeFile(t, dir, "base.yaml", head+"spec: {cooks: [{name: ann}], guests: [{name: cy, "+FakeMergeKey+": a}]}\n---\n{apiVersion: example.com/v1, kind: Region, metadata: {name: west}}")
-	writeFile(t, dir, "patch.yaml", head+"spec: {cooks: [{name: bob}], guests: [{name: di, "+FakeMergeKey+": b}]}")
+	writeFile(t, dir, "base.yaml", head+"spec: {cooks: [{name: ann}], guests: [{name: cy, "+crdgen.FakeMergeKey+": a}]}\n---\n{apiVersion: example.com/v1, kind: Region, metadata: {name: west}}")
+	writeFile(t, dir, "patch.yaml", head+"spec: {cooks: [{name: bob}], guests: [{name: di, "+crdgen.FakeMergeKey+": b}]}")
 	kustomize := func(extra string) string {
 		writeFile(t, dir, "kustomization.yaml", "namespace: shop\nresources: [base.yaml]\npatches: [{path: patch.yaml}]\n"+extra)
 		return testbed.Run(t, exec.Command(testbed.Program(t, "kustomize"), "build", dir))

@@ -1,4 +1,4 @@
-package crdgen
+package crdgen_test
 
 import (
 	"encoding/json"
@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"k8s.io/client-go/rest"
 
+	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/compile"
 	"berth.dev/berth/internal/crdgen/diag"
 	"berth.dev/berth/internal/crdgen/openapi"
@@ -62,9 +63,9 @@ func compiled(t testing.TB, source string) []protoreflect.FileDescriptor {
 	return files
 }
 
-func parseOptions(t testing.TB, args ...string) Options {
+func parseOptions(t testing.TB, args ...string) crdgen.Options {
 	t.Helper()
-	var options Options
+	var options crdgen.Options
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	options.Bind(flags)
 	if err := flags.Parse(args); err != nil {
@@ -75,7 +76,7 @@ func parseOptions(t testing.TB, args ...string) Options {
 
 // built is a source that gave CRDs.
 type built struct {
-	Output
+	crdgen.Output
 	yaml     string
 	warnings string
 }
@@ -84,11 +85,11 @@ func build(t testing.TB, source string, args ...string) built {
 	t.Helper()
 	var report diag.Report
 	options := parseOptions(t, args...)
-	outputs := Build(compiled(t, source), options, &report)
+	outputs := crdgen.Build(compiled(t, source), options, &report)
 	if len(outputs) != 1 {
 		t.Fatalf("no output: %v %v\n%s", report.Err(), report.Warnings, source)
 	}
-	text, err := Encode(options, outputs...)
+	text, err := crdgen.Encode(options, outputs...)
 	if err != nil {
 		t.Fatal(err)
 	}

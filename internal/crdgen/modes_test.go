@@ -1,4 +1,4 @@
-package crdgen
+package crdgen_test
 
 import (
 	"fmt"
@@ -139,7 +139,7 @@ func TestVersionScaleColumnsAndSelectableFieldsWorkInKubectl(t *testing.T) {
 func TestManyImmutableFieldsStayWithinTheCELBudget(t *testing.T) {
 	t.Parallel()
 	var fields string
-	for i := range mostImmutable + 30 {
+	for i := range 330 {
 		fields += fmt.Sprintf("string f%d = %d [(google.api.field_behavior) = IMMUTABLE];", i, i+1)
 	}
 	b := build(t, withSpec(fields))

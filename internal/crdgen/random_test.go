@@ -1,4 +1,4 @@
-package crdgen
+package crdgen_test
 
 import (
 	"fmt"
@@ -12,6 +12,14 @@ import (
 
 	"berth.dev/berth/internal/crdgen/scalar"
 )
+
+func fieldsOf(message protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
+	var fields []protoreflect.FieldDescriptor
+	for i := range message.Fields().Len() {
+		fields = append(fields, message.Fields().Get(i))
+	}
+	return fields
+}
 
 type random struct{ *rand.Rand }
 
@@ -88,6 +96,13 @@ var wellKnownSamples = map[protoreflect.Name][]string{
 	"ListValue": {`[]`, `[null, [null], {"a": null}]`},
 }
 
+func holdsMessages(field protoreflect.FieldDescriptor) bool {
+	if field.IsMap() {
+		field = field.MapValue()
+	}
+	return !scalar.Is(field)
+}
+
 func (r random) message(descriptor protoreflect.MessageDescriptor, depth int) *dynamicpb.Message {
 	message := dynamicpb.NewMessage(descriptor)
 	if samples := wellKnownSamples[descriptor.Name()]; samples != nil {
@@ -97,7 +112,7 @@ func (r random) message(descriptor protoreflect.MessageDescriptor, depth int) *d
 		return message
 	}
 	for _, field := range fieldsOf(descriptor) {
-		if field.Cardinality() != protoreflect.Required && (r.IntN(3) == 0 || depth > 3 && !scalar.Is(elementOf(field))) {
+		if field.Cardinality() != protoreflect.Required && (r.IntN(3) == 0 || depth > 3 && holdsMessages(field)) {
 			continue
 		}
 		switch {

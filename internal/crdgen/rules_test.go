@@ -1,4 +1,4 @@
-package crdgen
+package crdgen_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
+	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/diag"
 )
 
@@ -122,14 +123,14 @@ func TestValuesSchemaIsStrictAndPlain(t *testing.T) {
 func TestValuesSchemaNeedsOneMessage(t *testing.T) {
 	files := compiled(t, proto3("message Values { message Item {} } message Other { message Item {} }"))
 	for name, want := range map[string]string{"Valeus": `did you mean "Values"?`, "Item": "write one of demo.Values.Item, demo.Other.Item"} {
-		_, err := ValuesSchema(files, name, Options{}, &diag.Report{})
+		_, err := crdgen.ValuesSchema(files, name, crdgen.Options{}, &diag.Report{})
 		wantAll(t, fmt.Sprint(err), "in.proto", want)
 	}
 }
 
 func valuesValidator(t *testing.T, source string, args ...string) *jsonschema.Schema {
 	t.Helper()
-	text, err := ValuesSchema(compiled(t, source), "Spec", parseOptions(t, args...), &diag.Report{})
+	text, err := crdgen.ValuesSchema(compiled(t, source), "Spec", parseOptions(t, args...), &diag.Report{})
 	if err == nil {
 		text, err = yaml.YAMLToJSON(text)
 	}
