@@ -53,31 +53,40 @@ spec:
           metadata:
             type: object
           spec:
-            description: PackageMetadataSpec is what a catalogue shows of a package.
+            description: What a catalogue shows of the package.
             properties:
               categories:
+                description: Words that a catalogue groups packages by, such as "database".
                 items:
                   type: string
                 type: array
               displayName:
+                description: The name to show to people, such as "PostgreSQL".
                 type: string
               iconSVGBase64:
+                description: An SVG icon in base64, for catalogues that show one.
                 type: string
               longDescription:
+                description: What the package is, at length.
                 type: string
               maintainers:
+                description: Who looks after the package.
                 items:
                   description: Maintainer is someone who looks after a package.
                   properties:
                     name:
+                      description: The name of a person or a team.
                       type: string
                   type: object
                 type: array
               providerName:
+                description: The organization that publishes the package.
                 type: string
               shortDescription:
+                description: What the package is, in one line.
                 type: string
               supportDescription:
+                description: Where users get help, and on what terms.
                 type: string
             type: object
         required:

@@ -49,19 +49,27 @@ spec:
           metadata:
             type: object
           spec:
-            description: PackageSpec describes a version and how to render it.
+            description: The version, and how to render it.
             properties:
               capacityRequirementsDescription:
+                description: What the software needs of a cluster, such as memory
+                  and storage. For readers only.
                 type: string
               includedSoftware:
+                description: The programs that this version contains. For readers
+                  only.
                 items:
                   description: Software is a program that a package contains.
                   properties:
                     description:
+                      description: What the program does.
                       type: string
                     displayName:
+                      description: The program's name.
                       type: string
                     version:
+                      description: The program's own version, which need not be the
+                        package's.
                       type: string
                   type: object
                 type: array
@@ -69,15 +77,21 @@ spec:
                 description: The kapp-controller versions that this version needs.
                 properties:
                   constraints:
+                    description: A range such as ">=1.30.0 <1.35.0". Where it is not
+                      met, installs pass over this version.
                     type: string
                 type: object
               kubernetesVersionSelection:
                 description: The Kubernetes versions that this version runs on.
                 properties:
                   constraints:
+                    description: A range such as ">=1.30.0 <1.35.0". Where it is not
+                      met, installs pass over this version.
                     type: string
                 type: object
               licenses:
+                description: The licenses of the software, such as "Apache-2.0". For
+                  readers only.
                 items:
                   type: string
                 type: array
@@ -85,16 +99,20 @@ spec:
                 description: The name that installs ask for, shared by all versions.
                 type: string
               releaseNotes:
+                description: What changed in this version. For readers only.
                 type: string
               releasedAt:
+                description: When this version was released. It plays no part in selecting
+                  a version.
                 format: date-time
                 nullable: true
                 type: string
               template:
-                description: AppTemplate is the App that an install starts from.
+                description: The App that an install of this version starts from.
                 properties:
                   spec:
-                    description: AppSpec says what to render and where to apply it.
+                    description: The App's spec. An install adds its own settings,
+                      values and slots to it.
                     properties:
                       canceled:
                         description: Stops the current sync and later ones.
@@ -108,8 +126,11 @@ spec:
                               key defaults to "value".
                             properties:
                               key:
+                                description: The one key to read.
                                 type: string
                               name:
+                                description: The name of the Secret or ConfigMap,
+                                  in the namespace of this resource.
                                 type: string
                             type: object
                           namespace:
@@ -127,13 +148,16 @@ spec:
                           description: Deploy says how objects are applied.
                           properties:
                             kapp:
-                              description: Kapp holds apply settings, in the terms
-                                of Carvel's kapp.
+                              description: Settings for applying, in the terms of
+                                Carvel's kapp. Use {} for the defaults.
                               properties:
                                 delete:
                                   description: Settings for deleting.
                                   properties:
                                     rawOptions:
+                                      description: |-
+                                        Flags of the kapp command, such as --wait-timeout=5m for delete. One that has no effect in berth
+                                        gets a warning.
                                       items:
                                         type: string
                                       type: array
@@ -143,6 +167,9 @@ spec:
                                     applied objects.
                                   properties:
                                     rawOptions:
+                                      description: |-
+                                        Flags of the kapp command, such as --wait-timeout=5m for delete. One that has no effect in berth
+                                        gets a warning.
                                       items:
                                         type: string
                                       type: array
@@ -173,7 +200,7 @@ spec:
                             is set.
                           properties:
                             git:
-                              description: Git is a commit of a git repository.
+                              description: A commit of a git repository.
                               properties:
                                 depth:
                                   description: How many commits to fetch; 0 is all
@@ -192,11 +219,12 @@ spec:
                                     commit.
                                   type: string
                                 refSelection:
-                                  description: VersionSelection picks a tag or ref.
+                                  description: Picks the highest tag that matches,
+                                    in place of ref.
                                   properties:
                                     semver:
-                                      description: SemverSelection picks the highest
-                                        version that meets its constraints.
+                                      description: Reads the tags as semantic versions,
+                                        and picks the highest that matches.
                                       properties:
                                         constraints:
                                           description: A range such as ">=1.2.0 <2.0.0",
@@ -217,36 +245,45 @@ spec:
                                       type: object
                                   type: object
                                 secretRef:
-                                  description: Ref names a Secret or ConfigMap in
-                                    the same namespace.
+                                  description: |-
+                                    A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
+                                    ssh.
                                   properties:
                                     name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
                                       type: string
                                   type: object
                                 subPath:
                                   description: The folder to keep.
                                   type: string
                                 url:
+                                  description: 'The repository''s address: https://,
+                                    http://, ssh:// or USER@HOST:PATH.'
                                   type: string
                               type: object
                             helmChart:
-                              description: HelmChart is a chart in a Helm repository
-                                or an OCI registry.
+                              description: A chart in a Helm repository or an OCI
+                                registry.
                               properties:
                                 name:
+                                  description: The chart's name in the repository.
                                   type: string
                                 repository:
-                                  description: HelmRepository is the URL of a chart
-                                    index, or an oci:// prefix.
+                                  description: Where the chart is published.
                                   properties:
                                     secretRef:
-                                      description: Ref names a Secret or ConfigMap
-                                        in the same namespace.
+                                      description: A Secret with username and password,
+                                        or with any registry login for oci://.
                                       properties:
                                         name:
+                                          description: The name of the Secret or ConfigMap,
+                                            in the namespace of this resource.
                                           type: string
                                       type: object
                                     url:
+                                      description: The address of the folder that
+                                        holds index.yaml, or oci://HOST/PATH.
                                       type: string
                                   type: object
                                 version:
@@ -255,14 +292,15 @@ spec:
                                   type: string
                               type: object
                             http:
-                              description: HTTP is a tar, tgz or zip archive, or a
-                                plain file.
+                              description: An archive or a plain file at a URL.
                               properties:
                                 secretRef:
-                                  description: Ref names a Secret or ConfigMap in
-                                    the same namespace.
+                                  description: A Secret with the keys username and
+                                    password.
                                   properties:
                                     name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
                                       type: string
                                   type: object
                                 sha256:
@@ -273,27 +311,34 @@ spec:
                                   description: The folder to keep.
                                   type: string
                                 url:
+                                  description: |-
+                                    The http:// or https:// address. A tar or zip archive is unpacked, and anything else becomes one
+                                    file.
                                   type: string
                               type: object
                             image:
-                              description: Image is the file system of an OCI image.
+                              description: The file system of an OCI image.
                               properties:
                                 secretRef:
-                                  description: Ref names a Secret or ConfigMap in
-                                    the same namespace.
+                                  description: 'A Secret with the registry''s login:
+                                    .dockerconfigjson, or username and password, or
+                                    token.'
                                   properties:
                                     name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
                                       type: string
                                   type: object
                                 subPath:
                                   description: The folder to keep.
                                   type: string
                                 tagSelection:
-                                  description: VersionSelection picks a tag or ref.
+                                  description: Picks the highest tag that matches.
+                                    Leave the tag out of url.
                                   properties:
                                     semver:
-                                      description: SemverSelection picks the highest
-                                        version that meets its constraints.
+                                      description: Reads the tags as semantic versions,
+                                        and picks the highest that matches.
                                       properties:
                                         constraints:
                                           description: A range such as ">=1.2.0 <2.0.0",
@@ -319,26 +364,30 @@ spec:
                                   type: string
                               type: object
                             imgpkgBundle:
-                              description: ImgpkgBundle is a bundle in a registry,
-                                as `berth push` and imgpkg make.
+                              description: A bundle in a registry, as `berth push`
+                                and imgpkg make.
                               properties:
                                 image:
                                   description: The bundle's reference, with a tag
                                     or a digest unless tagSelection is set.
                                   type: string
                                 secretRef:
-                                  description: Ref names a Secret or ConfigMap in
-                                    the same namespace.
+                                  description: 'A Secret with the registry''s login:
+                                    .dockerconfigjson, or username and password, or
+                                    token.'
                                   properties:
                                     name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
                                       type: string
                                   type: object
                                 tagSelection:
-                                  description: VersionSelection picks a tag or ref.
+                                  description: Picks the highest tag that matches.
+                                    Leave the tag out of image.
                                   properties:
                                     semver:
-                                      description: SemverSelection picks the highest
-                                        version that meets its constraints.
+                                      description: Reads the tags as semantic versions,
+                                        and picks the highest that matches.
                                       properties:
                                         constraints:
                                           description: A range such as ">=1.2.0 <2.0.0",
@@ -360,8 +409,8 @@ spec:
                                   type: object
                               type: object
                             inline:
-                              description: Inline is files written in place, or kept
-                                in Secrets and ConfigMaps.
+                              description: Files written in place, or kept in Secrets
+                                and ConfigMaps.
                               properties:
                                 paths:
                                   additionalProperties:
@@ -376,31 +425,38 @@ spec:
                                       whose keys become files.
                                     properties:
                                       configMapRef:
-                                        description: DirectoryRef names a Secret or
-                                          ConfigMap and the folder that its keys land
-                                          in.
+                                        description: A ConfigMap whose keys become
+                                          files.
                                         properties:
                                           directoryPath:
+                                            description: The folder that the files
+                                              land in. The default is the top one.
                                             type: string
                                           key:
                                             description: Takes this key alone, if
                                               it exists.
                                             type: string
                                           name:
+                                            description: The name of the Secret or
+                                              ConfigMap, in the namespace of this
+                                              resource.
                                             type: string
                                         type: object
                                       secretRef:
-                                        description: DirectoryRef names a Secret or
-                                          ConfigMap and the folder that its keys land
-                                          in.
+                                        description: A Secret whose keys become files.
                                         properties:
                                           directoryPath:
+                                            description: The folder that the files
+                                              land in. The default is the top one.
                                             type: string
                                           key:
                                             description: Takes this key alone, if
                                               it exists.
                                             type: string
                                           name:
+                                            description: The name of the Secret or
+                                              ConfigMap, in the namespace of this
+                                              resource.
                                             type: string
                                         type: object
                                     type: object
@@ -430,6 +486,7 @@ spec:
                             exist once for all slots.
                           properties:
                             kind:
+                              description: The object's kind, such as IngressClass.
                               type: string
                             name:
                               description: The object's name. Without it, every object
@@ -456,6 +513,8 @@ spec:
                                       file.'
                                     properties:
                                       name:
+                                        description: The name of the Secret or ConfigMap,
+                                          in the namespace of this resource.
                                         type: string
                                     type: object
                                   inline:
@@ -467,8 +526,11 @@ spec:
                                       one, is a values file.'
                                     properties:
                                       key:
+                                        description: The one key to read.
                                         type: string
                                       name:
+                                        description: The name of the Secret or ConfigMap,
+                                          in the namespace of this resource.
                                         type: string
                                     type: object
                                   templateSteps:
@@ -499,7 +561,7 @@ spec:
                             is set.
                           properties:
                             cue:
-                              description: Cue exports a CUE package as YAML.
+                              description: Exports a CUE package as YAML.
                               properties:
                                 inputExpression:
                                   description: Where the values are unified, in the
@@ -516,6 +578,8 @@ spec:
                                     type: string
                                   type: array
                                 valuesFrom:
+                                  description: Values to unify with the package. Two
+                                    that disagree are an error.
                                   items:
                                     description: ValuesSource gives one step values.
                                       Exactly one source is set.
@@ -525,6 +589,9 @@ spec:
                                           file.'
                                         properties:
                                           name:
+                                            description: The name of the Secret or
+                                              ConfigMap, in the namespace of this
+                                              resource.
                                             type: string
                                         type: object
                                       downwardAPI:
@@ -532,6 +599,8 @@ spec:
                                           and the cluster.
                                         properties:
                                           items:
+                                            description: The facts to give, one value
+                                              each.
                                             items:
                                               description: DownwardAPIItem is one
                                                 value. Exactly one fact is set.
@@ -541,31 +610,38 @@ spec:
                                                     metadata, or slot.name or slot.slug.
                                                   type: string
                                                 kappControllerVersion:
-                                                  description: PinnedVersion is a
-                                                    version to use in place of the
-                                                    real one. Empty means the real
-                                                    one.
+                                                  description: The kapp-controller
+                                                    version that berth counts as.
+                                                    Use {} for the real one.
                                                   properties:
                                                     version:
+                                                      description: The version to
+                                                        use, such as 1.34.0. Without
+                                                        it the real one is used.
                                                       type: string
                                                   type: object
                                                 kubernetesAPIs:
-                                                  description: PinnedAPIs are API
-                                                    versions to use in place of the
-                                                    cluster's. Empty means the cluster's.
+                                                  description: The list of the cluster's
+                                                    API versions. Use {} for the real
+                                                    one.
                                                   properties:
                                                     groupVersions:
+                                                      description: The API versions
+                                                        to use, such as monitoring.coreos.com/v1.
+                                                        Without them the cluster's
+                                                        are used.
                                                       items:
                                                         type: string
                                                       type: array
                                                   type: object
                                                 kubernetesVersion:
-                                                  description: PinnedVersion is a
-                                                    version to use in place of the
-                                                    real one. Empty means the real
-                                                    one.
+                                                  description: The cluster's Kubernetes
+                                                    version. Use {} for the real one.
                                                   properties:
                                                     version:
+                                                      description: The version to
+                                                        use, such as 1.34.0. Without
+                                                        it the real one is used.
                                                       type: string
                                                   type: object
                                                 name:
@@ -588,8 +664,12 @@ spec:
                                           one, is a values file.'
                                         properties:
                                           key:
+                                            description: The one key to read.
                                             type: string
                                           name:
+                                            description: The name of the Secret or
+                                              ConfigMap, in the namespace of this
+                                              resource.
                                             type: string
                                         type: object
                                       under:
@@ -605,7 +685,7 @@ spec:
                                   type: array
                               type: object
                             helmTemplate:
-                              description: HelmTemplate renders a Helm chart.
+                              description: Renders a Helm chart.
                               properties:
                                 keepReleaseName:
                                   description: The same as keepReleaseName on the
@@ -618,6 +698,9 @@ spec:
                                   description: Pins the additions to .Capabilities.APIVersions.
                                   properties:
                                     groupVersions:
+                                      description: The API versions to use, such as
+                                        monitoring.coreos.com/v1. Without them the
+                                        cluster's are used.
                                       items:
                                         type: string
                                       type: array
@@ -626,6 +709,8 @@ spec:
                                   description: Pins .Capabilities.KubeVersion.
                                   properties:
                                     version:
+                                      description: The version to use, such as 1.34.0.
+                                        Without it the real one is used.
                                       type: string
                                   type: object
                                 name:
@@ -640,6 +725,8 @@ spec:
                                   description: The chart's folder or archive.
                                   type: string
                                 valuesFrom:
+                                  description: Values on top of the chart's own. Later
+                                    entries win.
                                   items:
                                     description: ValuesSource gives one step values.
                                       Exactly one source is set.
@@ -649,6 +736,9 @@ spec:
                                           file.'
                                         properties:
                                           name:
+                                            description: The name of the Secret or
+                                              ConfigMap, in the namespace of this
+                                              resource.
                                             type: string
                                         type: object
                                       downwardAPI:
@@ -656,6 +746,8 @@ spec:
                                           and the cluster.
                                         properties:
                                           items:
+                                            description: The facts to give, one value
+                                              each.
                                             items:
                                               description: DownwardAPIItem is one
                                                 value. Exactly one fact is set.
@@ -665,31 +757,38 @@ spec:
                                                     metadata, or slot.name or slot.slug.
                                                   type: string
                                                 kappControllerVersion:
-                                                  description: PinnedVersion is a
-                                                    version to use in place of the
-                                                    real one. Empty means the real
-                                                    one.
+                                                  description: The kapp-controller
+                                                    version that berth counts as.
+                                                    Use {} for the real one.
                                                   properties:
                                                     version:
+                                                      description: The version to
+                                                        use, such as 1.34.0. Without
+                                                        it the real one is used.
                                                       type: string
                                                   type: object
                                                 kubernetesAPIs:
-                                                  description: PinnedAPIs are API
-                                                    versions to use in place of the
-                                                    cluster's. Empty means the cluster's.
+                                                  description: The list of the cluster's
+                                                    API versions. Use {} for the real
+                                                    one.
                                                   properties:
                                                     groupVersions:
+                                                      description: The API versions
+                                                        to use, such as monitoring.coreos.com/v1.
+                                                        Without them the cluster's
+                                                        are used.
                                                       items:
                                                         type: string
                                                       type: array
                                                   type: object
                                                 kubernetesVersion:
-                                                  description: PinnedVersion is a
-                                                    version to use in place of the
-                                                    real one. Empty means the real
-                                                    one.
+                                                  description: The cluster's Kubernetes
+                                                    version. Use {} for the real one.
                                                   properties:
                                                     version:
+                                                      description: The version to
+                                                        use, such as 1.34.0. Without
+                                                        it the real one is used.
                                                       type: string
                                                   type: object
                                                 name:
@@ -712,8 +811,12 @@ spec:
                                           one, is a values file.'
                                         properties:
                                           key:
+                                            description: The one key to read.
                                             type: string
                                           name:
+                                            description: The name of the Secret or
+                                              ConfigMap, in the namespace of this
+                                              resource.
                                             type: string
                                         type: object
                                       under:
@@ -740,8 +843,8 @@ spec:
                               - under
                               type: object
                             kbld:
-                              description: Kbld replaces image references by locks
-                                and overrides.
+                              description: Replaces image references by digests, from
+                                locks, overrides or the registry.
                               properties:
                                 paths:
                                   description: Files and folders to read; "-", the
@@ -759,7 +862,7 @@ spec:
                                 objects on beside its own.'
                               type: boolean
                             kustomize:
-                              description: Kustomize builds a kustomization.
+                              description: Builds a kustomization.
                               properties:
                                 path:
                                   description: The folder that holds the kustomization
@@ -781,6 +884,7 @@ spec:
                                   that exist once for all slots.
                                 properties:
                                   kind:
+                                    description: The object's kind, such as IngressClass.
                                     type: string
                                   name:
                                     description: The object's name. Without it, every
@@ -791,18 +895,19 @@ spec:
                                 type: object
                               type: array
                             sops:
-                              description: Sops decrypts *.sops.yml and *.sops.yaml
-                                files in place.
+                              description: Decrypts *.sops.yml and *.sops.yaml files
+                                in place, for the steps after it.
                               properties:
                                 age:
-                                  description: SopsKeys says where private keys are
-                                    kept.
+                                  description: The age identities to decrypt with.
                                   properties:
                                     privateKeysSecretRef:
-                                      description: Ref names a Secret or ConfigMap
-                                        in the same namespace.
+                                      description: A Secret whose entries, under any
+                                        keys, hold the private keys.
                                       properties:
                                         name:
+                                          description: The name of the Secret or ConfigMap,
+                                            in the namespace of this resource.
                                           type: string
                                       type: object
                                   type: object
@@ -813,20 +918,22 @@ spec:
                                     type: string
                                   type: array
                                 pgp:
-                                  description: SopsKeys says where private keys are
-                                    kept.
+                                  description: The armored PGP private keys to decrypt
+                                    with. They must have no passphrase.
                                   properties:
                                     privateKeysSecretRef:
-                                      description: Ref names a Secret or ConfigMap
-                                        in the same namespace.
+                                      description: A Secret whose entries, under any
+                                        keys, hold the private keys.
                                       properties:
                                         name:
+                                          description: The name of the Secret or ConfigMap,
+                                            in the namespace of this resource.
                                           type: string
                                       type: object
                                   type: object
                               type: object
                             ytt:
-                              description: Ytt renders ytt templates and overlays.
+                              description: Renders ytt templates and overlays.
                               properties:
                                 fileMarks:
                                   description: Marks in the form of ytt's --file-mark.
@@ -853,31 +960,41 @@ spec:
                                           ConfigMap whose keys become files.
                                         properties:
                                           configMapRef:
-                                            description: DirectoryRef names a Secret
-                                              or ConfigMap and the folder that its
-                                              keys land in.
+                                            description: A ConfigMap whose keys become
+                                              files.
                                             properties:
                                               directoryPath:
+                                                description: The folder that the files
+                                                  land in. The default is the top
+                                                  one.
                                                 type: string
                                               key:
                                                 description: Takes this key alone,
                                                   if it exists.
                                                 type: string
                                               name:
+                                                description: The name of the Secret
+                                                  or ConfigMap, in the namespace of
+                                                  this resource.
                                                 type: string
                                             type: object
                                           secretRef:
-                                            description: DirectoryRef names a Secret
-                                              or ConfigMap and the folder that its
-                                              keys land in.
+                                            description: A Secret whose keys become
+                                              files.
                                             properties:
                                               directoryPath:
+                                                description: The folder that the files
+                                                  land in. The default is the top
+                                                  one.
                                                 type: string
                                               key:
                                                 description: Takes this key alone,
                                                   if it exists.
                                                 type: string
                                               name:
+                                                description: The name of the Secret
+                                                  or ConfigMap, in the namespace of
+                                                  this resource.
                                                 type: string
                                             type: object
                                         type: object
@@ -894,6 +1011,8 @@ spec:
                                     YAML.
                                   type: boolean
                                 valuesFrom:
+                                  description: Data values, as ytt's --data-values-file
+                                    gives them. Later entries win.
                                   items:
                                     description: ValuesSource gives one step values.
                                       Exactly one source is set.
@@ -903,6 +1022,9 @@ spec:
                                           file.'
                                         properties:
                                           name:
+                                            description: The name of the Secret or
+                                              ConfigMap, in the namespace of this
+                                              resource.
                                             type: string
                                         type: object
                                       downwardAPI:
@@ -910,6 +1032,8 @@ spec:
                                           and the cluster.
                                         properties:
                                           items:
+                                            description: The facts to give, one value
+                                              each.
                                             items:
                                               description: DownwardAPIItem is one
                                                 value. Exactly one fact is set.
@@ -919,31 +1043,38 @@ spec:
                                                     metadata, or slot.name or slot.slug.
                                                   type: string
                                                 kappControllerVersion:
-                                                  description: PinnedVersion is a
-                                                    version to use in place of the
-                                                    real one. Empty means the real
-                                                    one.
+                                                  description: The kapp-controller
+                                                    version that berth counts as.
+                                                    Use {} for the real one.
                                                   properties:
                                                     version:
+                                                      description: The version to
+                                                        use, such as 1.34.0. Without
+                                                        it the real one is used.
                                                       type: string
                                                   type: object
                                                 kubernetesAPIs:
-                                                  description: PinnedAPIs are API
-                                                    versions to use in place of the
-                                                    cluster's. Empty means the cluster's.
+                                                  description: The list of the cluster's
+                                                    API versions. Use {} for the real
+                                                    one.
                                                   properties:
                                                     groupVersions:
+                                                      description: The API versions
+                                                        to use, such as monitoring.coreos.com/v1.
+                                                        Without them the cluster's
+                                                        are used.
                                                       items:
                                                         type: string
                                                       type: array
                                                   type: object
                                                 kubernetesVersion:
-                                                  description: PinnedVersion is a
-                                                    version to use in place of the
-                                                    real one. Empty means the real
-                                                    one.
+                                                  description: The cluster's Kubernetes
+                                                    version. Use {} for the real one.
                                                   properties:
                                                     version:
+                                                      description: The version to
+                                                        use, such as 1.34.0. Without
+                                                        it the real one is used.
                                                       type: string
                                                   type: object
                                                 name:
@@ -966,8 +1097,12 @@ spec:
                                           one, is a values file.'
                                         properties:
                                           key:
+                                            description: The one key to read.
                                             type: string
                                           name:
+                                            description: The name of the Secret or
+                                              ConfigMap, in the namespace of this
+                                              resource.
                                             type: string
                                         type: object
                                       under:
@@ -1009,6 +1144,8 @@ spec:
                                     file.'
                                   properties:
                                     name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
                                       type: string
                                   type: object
                                 inline:
@@ -1020,8 +1157,11 @@ spec:
                                     is a values file.'
                                   properties:
                                     key:
+                                      description: The one key to read.
                                       type: string
                                     name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
                                       type: string
                                   type: object
                                 templateSteps:
@@ -1040,7 +1180,8 @@ spec:
                     type: object
                 type: object
               valuesSchema:
-                description: ValuesSchema describes a package's values.
+                description: The values that this version takes. An install's values
+                  are checked against it.
                 properties:
                   enforce:
                     description: Makes values that do not fit an error, and not a

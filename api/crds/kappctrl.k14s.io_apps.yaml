@@ -50,7 +50,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: AppSpec says what to render and where to apply it.
+            description: What to render and where to apply it.
             properties:
               canceled:
                 description: Stops the current sync and later ones.
@@ -63,8 +63,11 @@ spec:
                       to "value".
                     properties:
                       key:
+                        description: The one key to read.
                         type: string
                       name:
+                        description: The name of the Secret or ConfigMap, in the namespace
+                          of this resource.
                         type: string
                     type: object
                   namespace:
@@ -82,13 +85,16 @@ spec:
                   description: Deploy says how objects are applied.
                   properties:
                     kapp:
-                      description: Kapp holds apply settings, in the terms of Carvel's
-                        kapp.
+                      description: Settings for applying, in the terms of Carvel's
+                        kapp. Use {} for the defaults.
                       properties:
                         delete:
                           description: Settings for deleting.
                           properties:
                             rawOptions:
+                              description: |-
+                                Flags of the kapp command, such as --wait-timeout=5m for delete. One that has no effect in berth
+                                gets a warning.
                               items:
                                 type: string
                               type: array
@@ -98,6 +104,9 @@ spec:
                             objects.
                           properties:
                             rawOptions:
+                              description: |-
+                                Flags of the kapp command, such as --wait-timeout=5m for delete. One that has no effect in berth
+                                gets a warning.
                               items:
                                 type: string
                               type: array
@@ -127,7 +136,7 @@ spec:
                     set.
                   properties:
                     git:
-                      description: Git is a commit of a git repository.
+                      description: A commit of a git repository.
                       properties:
                         depth:
                           description: How many commits to fetch; 0 is all of them.
@@ -143,11 +152,12 @@ spec:
                           description: A branch (origin/main), a tag or a commit.
                           type: string
                         refSelection:
-                          description: VersionSelection picks a tag or ref.
+                          description: Picks the highest tag that matches, in place
+                            of ref.
                           properties:
                             semver:
-                              description: SemverSelection picks the highest version
-                                that meets its constraints.
+                              description: Reads the tags as semantic versions, and
+                                picks the highest that matches.
                               properties:
                                 constraints:
                                   description: A range such as ">=1.2.0 <2.0.0", "1.x"
@@ -166,36 +176,44 @@ spec:
                               type: object
                           type: object
                         secretRef:
-                          description: Ref names a Secret or ConfigMap in the same
-                            namespace.
+                          description: |-
+                            A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
+                            ssh.
                           properties:
                             name:
+                              description: The name of the Secret or ConfigMap, in
+                                the namespace of this resource.
                               type: string
                           type: object
                         subPath:
                           description: The folder to keep.
                           type: string
                         url:
+                          description: 'The repository''s address: https://, http://,
+                            ssh:// or USER@HOST:PATH.'
                           type: string
                       type: object
                     helmChart:
-                      description: HelmChart is a chart in a Helm repository or an
-                        OCI registry.
+                      description: A chart in a Helm repository or an OCI registry.
                       properties:
                         name:
+                          description: The chart's name in the repository.
                           type: string
                         repository:
-                          description: HelmRepository is the URL of a chart index,
-                            or an oci:// prefix.
+                          description: Where the chart is published.
                           properties:
                             secretRef:
-                              description: Ref names a Secret or ConfigMap in the
-                                same namespace.
+                              description: A Secret with username and password, or
+                                with any registry login for oci://.
                               properties:
                                 name:
+                                  description: The name of the Secret or ConfigMap,
+                                    in the namespace of this resource.
                                   type: string
                               type: object
                             url:
+                              description: The address of the folder that holds index.yaml,
+                                or oci://HOST/PATH.
                               type: string
                           type: object
                         version:
@@ -203,13 +221,14 @@ spec:
                           type: string
                       type: object
                     http:
-                      description: HTTP is a tar, tgz or zip archive, or a plain file.
+                      description: An archive or a plain file at a URL.
                       properties:
                         secretRef:
-                          description: Ref names a Secret or ConfigMap in the same
-                            namespace.
+                          description: A Secret with the keys username and password.
                           properties:
                             name:
+                              description: The name of the Secret or ConfigMap, in
+                                the namespace of this resource.
                               type: string
                           type: object
                         sha256:
@@ -219,27 +238,33 @@ spec:
                           description: The folder to keep.
                           type: string
                         url:
+                          description: |-
+                            The http:// or https:// address. A tar or zip archive is unpacked, and anything else becomes one
+                            file.
                           type: string
                       type: object
                     image:
-                      description: Image is the file system of an OCI image.
+                      description: The file system of an OCI image.
                       properties:
                         secretRef:
-                          description: Ref names a Secret or ConfigMap in the same
-                            namespace.
+                          description: 'A Secret with the registry''s login: .dockerconfigjson,
+                            or username and password, or token.'
                           properties:
                             name:
+                              description: The name of the Secret or ConfigMap, in
+                                the namespace of this resource.
                               type: string
                           type: object
                         subPath:
                           description: The folder to keep.
                           type: string
                         tagSelection:
-                          description: VersionSelection picks a tag or ref.
+                          description: Picks the highest tag that matches. Leave the
+                            tag out of url.
                           properties:
                             semver:
-                              description: SemverSelection picks the highest version
-                                that meets its constraints.
+                              description: Reads the tags as semantic versions, and
+                                picks the highest that matches.
                               properties:
                                 constraints:
                                   description: A range such as ">=1.2.0 <2.0.0", "1.x"
@@ -263,26 +288,29 @@ spec:
                           type: string
                       type: object
                     imgpkgBundle:
-                      description: ImgpkgBundle is a bundle in a registry, as `berth
-                        push` and imgpkg make.
+                      description: A bundle in a registry, as `berth push` and imgpkg
+                        make.
                       properties:
                         image:
                           description: The bundle's reference, with a tag or a digest
                             unless tagSelection is set.
                           type: string
                         secretRef:
-                          description: Ref names a Secret or ConfigMap in the same
-                            namespace.
+                          description: 'A Secret with the registry''s login: .dockerconfigjson,
+                            or username and password, or token.'
                           properties:
                             name:
+                              description: The name of the Secret or ConfigMap, in
+                                the namespace of this resource.
                               type: string
                           type: object
                         tagSelection:
-                          description: VersionSelection picks a tag or ref.
+                          description: Picks the highest tag that matches. Leave the
+                            tag out of image.
                           properties:
                             semver:
-                              description: SemverSelection picks the highest version
-                                that meets its constraints.
+                              description: Reads the tags as semantic versions, and
+                                picks the highest that matches.
                               properties:
                                 constraints:
                                   description: A range such as ">=1.2.0 <2.0.0", "1.x"
@@ -302,8 +330,8 @@ spec:
                           type: object
                       type: object
                     inline:
-                      description: Inline is files written in place, or kept in Secrets
-                        and ConfigMaps.
+                      description: Files written in place, or kept in Secrets and
+                        ConfigMaps.
                       properties:
                         paths:
                           additionalProperties:
@@ -318,27 +346,33 @@ spec:
                               keys become files.
                             properties:
                               configMapRef:
-                                description: DirectoryRef names a Secret or ConfigMap
-                                  and the folder that its keys land in.
+                                description: A ConfigMap whose keys become files.
                                 properties:
                                   directoryPath:
+                                    description: The folder that the files land in.
+                                      The default is the top one.
                                     type: string
                                   key:
                                     description: Takes this key alone, if it exists.
                                     type: string
                                   name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
                                     type: string
                                 type: object
                               secretRef:
-                                description: DirectoryRef names a Secret or ConfigMap
-                                  and the folder that its keys land in.
+                                description: A Secret whose keys become files.
                                 properties:
                                   directoryPath:
+                                    description: The folder that the files land in.
+                                      The default is the top one.
                                     type: string
                                   key:
                                     description: Takes this key alone, if it exists.
                                     type: string
                                   name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
                                     type: string
                                 type: object
                             type: object
@@ -367,6 +401,7 @@ spec:
                     for all slots.
                   properties:
                     kind:
+                      description: The object's kind, such as IngressClass.
                       type: string
                     name:
                       description: The object's name. Without it, every object of
@@ -392,6 +427,8 @@ spec:
                             description: 'A ConfigMap: each key is a values file.'
                             properties:
                               name:
+                                description: The name of the Secret or ConfigMap,
+                                  in the namespace of this resource.
                                 type: string
                             type: object
                           inline:
@@ -403,8 +440,11 @@ spec:
                               a values file.'
                             properties:
                               key:
+                                description: The one key to read.
                                 type: string
                               name:
+                                description: The name of the Secret or ConfigMap,
+                                  in the namespace of this resource.
                                 type: string
                             type: object
                           templateSteps:
@@ -432,7 +472,7 @@ spec:
                   description: Step is one template step. Exactly one engine is set.
                   properties:
                     cue:
-                      description: Cue exports a CUE package as YAML.
+                      description: Exports a CUE package as YAML.
                       properties:
                         inputExpression:
                           description: Where the values are unified, in the form of
@@ -449,6 +489,8 @@ spec:
                             type: string
                           type: array
                         valuesFrom:
+                          description: Values to unify with the package. Two that
+                            disagree are an error.
                           items:
                             description: ValuesSource gives one step values. Exactly
                               one source is set.
@@ -457,6 +499,8 @@ spec:
                                 description: 'A ConfigMap: each key is a values file.'
                                 properties:
                                   name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
                                     type: string
                                 type: object
                               downwardAPI:
@@ -464,6 +508,7 @@ spec:
                                   cluster.
                                 properties:
                                   items:
+                                    description: The facts to give, one value each.
                                     items:
                                       description: DownwardAPIItem is one value. Exactly
                                         one fact is set.
@@ -473,29 +518,36 @@ spec:
                                             or slot.name or slot.slug.
                                           type: string
                                         kappControllerVersion:
-                                          description: PinnedVersion is a version
-                                            to use in place of the real one. Empty
-                                            means the real one.
+                                          description: The kapp-controller version
+                                            that berth counts as. Use {} for the real
+                                            one.
                                           properties:
                                             version:
+                                              description: The version to use, such
+                                                as 1.34.0. Without it the real one
+                                                is used.
                                               type: string
                                           type: object
                                         kubernetesAPIs:
-                                          description: PinnedAPIs are API versions
-                                            to use in place of the cluster's. Empty
-                                            means the cluster's.
+                                          description: The list of the cluster's API
+                                            versions. Use {} for the real one.
                                           properties:
                                             groupVersions:
+                                              description: The API versions to use,
+                                                such as monitoring.coreos.com/v1.
+                                                Without them the cluster's are used.
                                               items:
                                                 type: string
                                               type: array
                                           type: object
                                         kubernetesVersion:
-                                          description: PinnedVersion is a version
-                                            to use in place of the real one. Empty
-                                            means the real one.
+                                          description: The cluster's Kubernetes version.
+                                            Use {} for the real one.
                                           properties:
                                             version:
+                                              description: The version to use, such
+                                                as 1.34.0. Without it the real one
+                                                is used.
                                               type: string
                                           type: object
                                         name:
@@ -517,8 +569,11 @@ spec:
                                   is a values file.'
                                 properties:
                                   key:
+                                    description: The one key to read.
                                     type: string
                                   name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
                                     type: string
                                 type: object
                               under:
@@ -534,7 +589,7 @@ spec:
                           type: array
                       type: object
                     helmTemplate:
-                      description: HelmTemplate renders a Helm chart.
+                      description: Renders a Helm chart.
                       properties:
                         keepReleaseName:
                           description: The same as keepReleaseName on the step.
@@ -546,6 +601,8 @@ spec:
                           description: Pins the additions to .Capabilities.APIVersions.
                           properties:
                             groupVersions:
+                              description: The API versions to use, such as monitoring.coreos.com/v1.
+                                Without them the cluster's are used.
                               items:
                                 type: string
                               type: array
@@ -554,6 +611,8 @@ spec:
                           description: Pins .Capabilities.KubeVersion.
                           properties:
                             version:
+                              description: The version to use, such as 1.34.0. Without
+                                it the real one is used.
                               type: string
                           type: object
                         name:
@@ -567,6 +626,8 @@ spec:
                           description: The chart's folder or archive.
                           type: string
                         valuesFrom:
+                          description: Values on top of the chart's own. Later entries
+                            win.
                           items:
                             description: ValuesSource gives one step values. Exactly
                               one source is set.
@@ -575,6 +636,8 @@ spec:
                                 description: 'A ConfigMap: each key is a values file.'
                                 properties:
                                   name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
                                     type: string
                                 type: object
                               downwardAPI:
@@ -582,6 +645,7 @@ spec:
                                   cluster.
                                 properties:
                                   items:
+                                    description: The facts to give, one value each.
                                     items:
                                       description: DownwardAPIItem is one value. Exactly
                                         one fact is set.
@@ -591,29 +655,36 @@ spec:
                                             or slot.name or slot.slug.
                                           type: string
                                         kappControllerVersion:
-                                          description: PinnedVersion is a version
-                                            to use in place of the real one. Empty
-                                            means the real one.
+                                          description: The kapp-controller version
+                                            that berth counts as. Use {} for the real
+                                            one.
                                           properties:
                                             version:
+                                              description: The version to use, such
+                                                as 1.34.0. Without it the real one
+                                                is used.
                                               type: string
                                           type: object
                                         kubernetesAPIs:
-                                          description: PinnedAPIs are API versions
-                                            to use in place of the cluster's. Empty
-                                            means the cluster's.
+                                          description: The list of the cluster's API
+                                            versions. Use {} for the real one.
                                           properties:
                                             groupVersions:
+                                              description: The API versions to use,
+                                                such as monitoring.coreos.com/v1.
+                                                Without them the cluster's are used.
                                               items:
                                                 type: string
                                               type: array
                                           type: object
                                         kubernetesVersion:
-                                          description: PinnedVersion is a version
-                                            to use in place of the real one. Empty
-                                            means the real one.
+                                          description: The cluster's Kubernetes version.
+                                            Use {} for the real one.
                                           properties:
                                             version:
+                                              description: The version to use, such
+                                                as 1.34.0. Without it the real one
+                                                is used.
                                               type: string
                                           type: object
                                         name:
@@ -635,8 +706,11 @@ spec:
                                   is a values file.'
                                 properties:
                                   key:
+                                    description: The one key to read.
                                     type: string
                                   name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
                                     type: string
                                 type: object
                               under:
@@ -662,7 +736,8 @@ spec:
                       - under
                       type: object
                     kbld:
-                      description: Kbld replaces image references by locks and overrides.
+                      description: Replaces image references by digests, from locks,
+                        overrides or the registry.
                       properties:
                         paths:
                           description: Files and folders to read; "-", the default,
@@ -680,7 +755,7 @@ spec:
                         on beside its own.'
                       type: boolean
                     kustomize:
-                      description: Kustomize builds a kustomization.
+                      description: Builds a kustomization.
                       properties:
                         path:
                           description: The folder that holds the kustomization file.
@@ -700,6 +775,7 @@ spec:
                           once for all slots.
                         properties:
                           kind:
+                            description: The object's kind, such as IngressClass.
                             type: string
                           name:
                             description: The object's name. Without it, every object
@@ -710,17 +786,19 @@ spec:
                         type: object
                       type: array
                     sops:
-                      description: Sops decrypts *.sops.yml and *.sops.yaml files
-                        in place.
+                      description: Decrypts *.sops.yml and *.sops.yaml files in place,
+                        for the steps after it.
                       properties:
                         age:
-                          description: SopsKeys says where private keys are kept.
+                          description: The age identities to decrypt with.
                           properties:
                             privateKeysSecretRef:
-                              description: Ref names a Secret or ConfigMap in the
-                                same namespace.
+                              description: A Secret whose entries, under any keys,
+                                hold the private keys.
                               properties:
                                 name:
+                                  description: The name of the Secret or ConfigMap,
+                                    in the namespace of this resource.
                                   type: string
                               type: object
                           type: object
@@ -731,19 +809,22 @@ spec:
                             type: string
                           type: array
                         pgp:
-                          description: SopsKeys says where private keys are kept.
+                          description: The armored PGP private keys to decrypt with.
+                            They must have no passphrase.
                           properties:
                             privateKeysSecretRef:
-                              description: Ref names a Secret or ConfigMap in the
-                                same namespace.
+                              description: A Secret whose entries, under any keys,
+                                hold the private keys.
                               properties:
                                 name:
+                                  description: The name of the Secret or ConfigMap,
+                                    in the namespace of this resource.
                                   type: string
                               type: object
                           type: object
                       type: object
                     ytt:
-                      description: Ytt renders ytt templates and overlays.
+                      description: Renders ytt templates and overlays.
                       properties:
                         fileMarks:
                           description: Marks in the form of ytt's --file-mark.
@@ -770,27 +851,33 @@ spec:
                                   whose keys become files.
                                 properties:
                                   configMapRef:
-                                    description: DirectoryRef names a Secret or ConfigMap
-                                      and the folder that its keys land in.
+                                    description: A ConfigMap whose keys become files.
                                     properties:
                                       directoryPath:
+                                        description: The folder that the files land
+                                          in. The default is the top one.
                                         type: string
                                       key:
                                         description: Takes this key alone, if it exists.
                                         type: string
                                       name:
+                                        description: The name of the Secret or ConfigMap,
+                                          in the namespace of this resource.
                                         type: string
                                     type: object
                                   secretRef:
-                                    description: DirectoryRef names a Secret or ConfigMap
-                                      and the folder that its keys land in.
+                                    description: A Secret whose keys become files.
                                     properties:
                                       directoryPath:
+                                        description: The folder that the files land
+                                          in. The default is the top one.
                                         type: string
                                       key:
                                         description: Takes this key alone, if it exists.
                                         type: string
                                       name:
+                                        description: The name of the Secret or ConfigMap,
+                                          in the namespace of this resource.
                                         type: string
                                     type: object
                                 type: object
@@ -806,6 +893,8 @@ spec:
                           description: Allows only ytt's strict subset of YAML.
                           type: boolean
                         valuesFrom:
+                          description: Data values, as ytt's --data-values-file gives
+                            them. Later entries win.
                           items:
                             description: ValuesSource gives one step values. Exactly
                               one source is set.
@@ -814,6 +903,8 @@ spec:
                                 description: 'A ConfigMap: each key is a values file.'
                                 properties:
                                   name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
                                     type: string
                                 type: object
                               downwardAPI:
@@ -821,6 +912,7 @@ spec:
                                   cluster.
                                 properties:
                                   items:
+                                    description: The facts to give, one value each.
                                     items:
                                       description: DownwardAPIItem is one value. Exactly
                                         one fact is set.
@@ -830,29 +922,36 @@ spec:
                                             or slot.name or slot.slug.
                                           type: string
                                         kappControllerVersion:
-                                          description: PinnedVersion is a version
-                                            to use in place of the real one. Empty
-                                            means the real one.
+                                          description: The kapp-controller version
+                                            that berth counts as. Use {} for the real
+                                            one.
                                           properties:
                                             version:
+                                              description: The version to use, such
+                                                as 1.34.0. Without it the real one
+                                                is used.
                                               type: string
                                           type: object
                                         kubernetesAPIs:
-                                          description: PinnedAPIs are API versions
-                                            to use in place of the cluster's. Empty
-                                            means the cluster's.
+                                          description: The list of the cluster's API
+                                            versions. Use {} for the real one.
                                           properties:
                                             groupVersions:
+                                              description: The API versions to use,
+                                                such as monitoring.coreos.com/v1.
+                                                Without them the cluster's are used.
                                               items:
                                                 type: string
                                               type: array
                                           type: object
                                         kubernetesVersion:
-                                          description: PinnedVersion is a version
-                                            to use in place of the real one. Empty
-                                            means the real one.
+                                          description: The cluster's Kubernetes version.
+                                            Use {} for the real one.
                                           properties:
                                             version:
+                                              description: The version to use, such
+                                                as 1.34.0. Without it the real one
+                                                is used.
                                               type: string
                                           type: object
                                         name:
@@ -874,8 +973,11 @@ spec:
                                   is a values file.'
                                 properties:
                                   key:
+                                    description: The one key to read.
                                     type: string
                                   name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
                                     type: string
                                 type: object
                               under:
@@ -916,6 +1018,8 @@ spec:
                           description: 'A ConfigMap: each key is a values file.'
                           properties:
                             name:
+                              description: The name of the Secret or ConfigMap, in
+                                the namespace of this resource.
                               type: string
                           type: object
                         inline:
@@ -927,8 +1031,11 @@ spec:
                             values file.'
                           properties:
                             key:
+                              description: The one key to read.
                               type: string
                             name:
+                              description: The name of the Secret or ConfigMap, in
+                                the namespace of this resource.
                               type: string
                           type: object
                         templateSteps:
@@ -945,25 +1052,36 @@ spec:
                 type: object
             type: object
           status:
-            description: AppStatus reports on an App.
+            description: What the controller last saw and did.
             properties:
               conditions:
+                description: |-
+                  The state, for programs. The first condition is one of Carvel's five, and Ready is the one to
+                  wait for.
                 items:
                   description: Condition is one aspect of a resource's state.
                   properties:
                     lastTransitionTime:
+                      description: When the condition's status last changed.
                       format: date-time
                       type: string
                     message:
+                      description: Why, as text for people.
                       type: string
                     observedGeneration:
+                      description: The generation of the spec that the condition describes.
                       format: int64
                       type: integer
                     reason:
+                      description: Why, as one word in CamelCase.
                       type: string
                     status:
+                      description: 'Whether the condition holds: True, False or Unknown.'
                       type: string
                     type:
+                      description: |-
+                        What the condition is about, such as Ready, SlotsReady, Reconciling, ReconcileSucceeded,
+                        ReconcileFailed, Deleting or DeleteFailed.
                       type: string
                   required:
                   - status
@@ -971,34 +1089,46 @@ spec:
                   type: object
                 type: array
               consecutiveReconcileFailures:
+                description: How many syncs in a row have failed. A success resets
+                  it.
                 type: integer
               consecutiveReconcileSuccesses:
+                description: How many syncs in a row have succeeded. A failure resets
+                  it.
                 type: integer
               deploy:
-                description: DeployStatus is the outcome of applying.
+                description: The outcome of the last apply or deletion.
                 properties:
                   error:
+                    description: The first line of the error. The whole of it is in
+                      stderr.
                     type: string
                   exitCode:
+                    description: 1 if the stage failed, and otherwise 0.
                     type: integer
                   finished:
+                    description: False while objects are still being written, awaited
+                      or deleted.
                     type: boolean
                   kapp:
-                    description: KappStatus says where to find the applied objects.
+                    description: Where to find the applied objects.
                     properties:
                       associatedResources:
-                        description: AssociatedResources are the label, namespaces
-                          and kinds of the applied objects.
+                        description: The label, namespaces and kinds of the applied
+                          objects.
                         properties:
                           groupKinds:
+                            description: The kinds of the applied objects.
                             items:
                               description: |-
                                 GroupKind specifies a Group and a Kind, but does not force a version.  This is useful for identifying
                                 concepts during lookup stages without having partially valid types
                               properties:
                                 group:
+                                  description: The API group, such as apps. It is empty for the core group.
                                   type: string
                                 kind:
+                                  description: The kind, such as Deployment.
                                   type: string
                               required:
                               - group
@@ -1006,21 +1136,28 @@ spec:
                               type: object
                             type: array
                           label:
+                            description: A label selector that matches the applied
+                              objects, for `kubectl get -l`.
                             type: string
                           namespaces:
+                            description: The namespaces that hold applied objects.
                             items:
                               type: string
                             type: array
                         type: object
                     type: object
                   startedAt:
+                    description: When the stage began.
                     format: date-time
                     type: string
                   stderr:
+                    description: Why the stage failed. Long text is cut short.
                     type: string
                   stdout:
+                    description: What the stage did. Long text is cut short.
                     type: string
                   updatedAt:
+                    description: When this outcome was recorded.
                     format: date-time
                     type: string
                 type: object
@@ -1030,20 +1167,27 @@ spec:
                   controller may not watch one of the kinds or they are on another cluster.
                 type: string
               fetch:
-                description: StageStatus is the outcome of one stage of a sync.
+                description: The outcome of the last fetch of the sources.
                 properties:
                   error:
+                    description: The first line of the error. The whole of it is in
+                      stderr.
                     type: string
                   exitCode:
+                    description: 1 if the stage failed, and otherwise 0.
                     type: integer
                   startedAt:
+                    description: When the stage began.
                     format: date-time
                     type: string
                   stderr:
+                    description: Why the stage failed. Long text is cut short.
                     type: string
                   stdout:
+                    description: What the stage did. Long text is cut short.
                     type: string
                   updatedAt:
+                    description: When this outcome was recorded.
                     format: date-time
                     type: string
                 type: object
@@ -1051,24 +1195,36 @@ spec:
                 description: The state in a few words.
                 type: string
               inspect:
-                description: StageStatus is the outcome of one stage of a sync.
+                description: |-
+                  The applied objects with their health, in stdout. It is present only if spec.deploy has
+                  kapp.inspect.
                 properties:
                   error:
+                    description: The first line of the error. The whole of it is in
+                      stderr.
                     type: string
                   exitCode:
+                    description: 1 if the stage failed, and otherwise 0.
                     type: integer
                   startedAt:
+                    description: When the stage began.
                     format: date-time
                     type: string
                   stderr:
+                    description: Why the stage failed. Long text is cut short.
                     type: string
                   stdout:
+                    description: What the stage did. Long text is cut short.
                     type: string
                   updatedAt:
+                    description: When this outcome was recorded.
                     format: date-time
                     type: string
                 type: object
               managedAppName:
+                description: |-
+                  The name of kapp's record of the App, as kapp-controller wrote it. berth neither sets nor reads
+                  it.
                 type: string
               observedGeneration:
                 description: The generation of the spec that this status describes.
@@ -1084,6 +1240,7 @@ spec:
                       description: The error, or what is awaited.
                       type: string
                     name:
+                      description: The slot's key in spec.slots, or "default".
                       type: string
                     objects:
                       description: How many objects the slot has in the cluster.
@@ -1102,20 +1259,27 @@ spec:
                   type: object
                 type: array
               template:
-                description: StageStatus is the outcome of one stage of a sync.
+                description: The outcome of the last render.
                 properties:
                   error:
+                    description: The first line of the error. The whole of it is in
+                      stderr.
                     type: string
                   exitCode:
+                    description: 1 if the stage failed, and otherwise 0.
                     type: integer
                   startedAt:
+                    description: When the stage began.
                     format: date-time
                     type: string
                   stderr:
+                    description: Why the stage failed. Long text is cut short.
                     type: string
                   stdout:
+                    description: What the stage did. Long text is cut short.
                     type: string
                   updatedAt:
+                    description: When this outcome was recorded.
                     format: date-time
                     type: string
                 type: object

@@ -54,8 +54,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: PackageInstallSpec says which package to install and how
-              to configure it.
+            description: Which package to install and how to configure it.
             properties:
               canceled:
                 description: Stops the current sync and later ones.
@@ -68,8 +67,11 @@ spec:
                       to "value".
                     properties:
                       key:
+                        description: The one key to read.
                         type: string
                       name:
+                        description: The name of the Secret or ConfigMap, in the namespace
+                          of this resource.
                         type: string
                     type: object
                   namespace:
@@ -86,13 +88,16 @@ spec:
                   is deleted.
                 type: boolean
               packageRef:
-                description: PackageRef selects a Package.
+                description: The package to install, from this namespace or the global
+                  one.
                 properties:
                   refName:
+                    description: 'The package''s name: the spec.refName that all its
+                      versions share.'
                     type: string
                   versionSelection:
-                    description: SemverSelection picks the highest version that meets
-                      its constraints.
+                    description: Which versions may be installed. The highest that
+                      matches is.
                     properties:
                       constraints:
                         description: A range such as ">=1.2.0 <2.0.0", "1.x" or one
@@ -124,6 +129,7 @@ spec:
                     for all slots.
                   properties:
                     kind:
+                      description: The object's kind, such as IngressClass.
                       type: string
                     name:
                       description: The object's name. Without it, every object of
@@ -149,6 +155,8 @@ spec:
                             description: 'A ConfigMap: each key is a values file.'
                             properties:
                               name:
+                                description: The name of the Secret or ConfigMap,
+                                  in the namespace of this resource.
                                 type: string
                             type: object
                           inline:
@@ -160,8 +168,11 @@ spec:
                               a values file.'
                             properties:
                               key:
+                                description: The one key to read.
                                 type: string
                               name:
+                                description: The name of the Secret or ConfigMap,
+                                  in the namespace of this resource.
                                 type: string
                             type: object
                           templateSteps:
@@ -194,6 +205,8 @@ spec:
                       description: 'A ConfigMap: each key is a values file.'
                       properties:
                         name:
+                          description: The name of the Secret or ConfigMap, in the
+                            namespace of this resource.
                           type: string
                       type: object
                     inline:
@@ -205,8 +218,11 @@ spec:
                         file.'
                       properties:
                         key:
+                          description: The one key to read.
                           type: string
                         name:
+                          description: The name of the Secret or ConfigMap, in the
+                            namespace of this resource.
                           type: string
                       type: object
                     templateSteps:
@@ -222,25 +238,37 @@ spec:
                 type: array
             type: object
           status:
-            description: PackageInstallStatus reports on an install and its App.
+            description: The selected version, and the state of the App that the install
+              generates.
             properties:
               conditions:
+                description: |-
+                  The state, for programs. The first condition is one of Carvel's five, and Ready is the one to
+                  wait for.
                 items:
                   description: Condition is one aspect of a resource's state.
                   properties:
                     lastTransitionTime:
+                      description: When the condition's status last changed.
                       format: date-time
                       type: string
                     message:
+                      description: Why, as text for people.
                       type: string
                     observedGeneration:
+                      description: The generation of the spec that the condition describes.
                       format: int64
                       type: integer
                     reason:
+                      description: Why, as one word in CamelCase.
                       type: string
                     status:
+                      description: 'Whether the condition holds: True, False or Unknown.'
                       type: string
                     type:
+                      description: |-
+                        What the condition is about, such as Ready, SlotsReady, Reconciling, ReconcileSucceeded,
+                        ReconcileFailed, Deleting or DeleteFailed.
                       type: string
                   required:
                   - status
@@ -273,6 +301,7 @@ spec:
                       description: The error, or what is awaited.
                       type: string
                     name:
+                      description: The slot's key in spec.slots, or "default".
                       type: string
                     objects:
                       description: How many objects the slot has in the cluster.

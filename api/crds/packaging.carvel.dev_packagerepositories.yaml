@@ -50,14 +50,14 @@ spec:
           metadata:
             type: object
           spec:
-            description: PackageRepositorySpec says where a repository is.
+            description: Where the repository is, and how often to read it.
             properties:
               fetch:
-                description: RepositoryFetch is a repository's source. Exactly one
-                  is set.
+                description: The source that holds the packages/ folder. Exactly one
+                  kind of source is set.
                 properties:
                   git:
-                    description: Git is a commit of a git repository.
+                    description: A commit of a git repository.
                     properties:
                       depth:
                         description: How many commits to fetch; 0 is all of them.
@@ -73,11 +73,12 @@ spec:
                         description: A branch (origin/main), a tag or a commit.
                         type: string
                       refSelection:
-                        description: VersionSelection picks a tag or ref.
+                        description: Picks the highest tag that matches, in place
+                          of ref.
                         properties:
                           semver:
-                            description: SemverSelection picks the highest version
-                              that meets its constraints.
+                            description: Reads the tags as semantic versions, and
+                              picks the highest that matches.
                             properties:
                               constraints:
                                 description: A range such as ">=1.2.0 <2.0.0", "1.x"
@@ -96,24 +97,32 @@ spec:
                             type: object
                         type: object
                       secretRef:
-                        description: Ref names a Secret or ConfigMap in the same namespace.
+                        description: |-
+                          A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
+                          ssh.
                         properties:
                           name:
+                            description: The name of the Secret or ConfigMap, in the
+                              namespace of this resource.
                             type: string
                         type: object
                       subPath:
                         description: The folder to keep.
                         type: string
                       url:
+                        description: 'The repository''s address: https://, http://,
+                          ssh:// or USER@HOST:PATH.'
                         type: string
                     type: object
                   http:
-                    description: HTTP is a tar, tgz or zip archive, or a plain file.
+                    description: An archive at a URL.
                     properties:
                       secretRef:
-                        description: Ref names a Secret or ConfigMap in the same namespace.
+                        description: A Secret with the keys username and password.
                         properties:
                           name:
+                            description: The name of the Secret or ConfigMap, in the
+                              namespace of this resource.
                             type: string
                         type: object
                       sha256:
@@ -123,26 +132,33 @@ spec:
                         description: The folder to keep.
                         type: string
                       url:
+                        description: |-
+                          The http:// or https:// address. A tar or zip archive is unpacked, and anything else becomes one
+                          file.
                         type: string
                     type: object
                   image:
-                    description: Image is the file system of an OCI image.
+                    description: The file system of an OCI image.
                     properties:
                       secretRef:
-                        description: Ref names a Secret or ConfigMap in the same namespace.
+                        description: 'A Secret with the registry''s login: .dockerconfigjson,
+                          or username and password, or token.'
                         properties:
                           name:
+                            description: The name of the Secret or ConfigMap, in the
+                              namespace of this resource.
                             type: string
                         type: object
                       subPath:
                         description: The folder to keep.
                         type: string
                       tagSelection:
-                        description: VersionSelection picks a tag or ref.
+                        description: Picks the highest tag that matches. Leave the
+                          tag out of url.
                         properties:
                           semver:
-                            description: SemverSelection picks the highest version
-                              that meets its constraints.
+                            description: Reads the tags as semantic versions, and
+                              picks the highest that matches.
                             properties:
                               constraints:
                                 description: A range such as ">=1.2.0 <2.0.0", "1.x"
@@ -166,25 +182,29 @@ spec:
                         type: string
                     type: object
                   imgpkgBundle:
-                    description: ImgpkgBundle is a bundle in a registry, as `berth
-                      push` and imgpkg make.
+                    description: A bundle in a registry, as `berth push` and imgpkg
+                      make.
                     properties:
                       image:
                         description: The bundle's reference, with a tag or a digest
                           unless tagSelection is set.
                         type: string
                       secretRef:
-                        description: Ref names a Secret or ConfigMap in the same namespace.
+                        description: 'A Secret with the registry''s login: .dockerconfigjson,
+                          or username and password, or token.'
                         properties:
                           name:
+                            description: The name of the Secret or ConfigMap, in the
+                              namespace of this resource.
                             type: string
                         type: object
                       tagSelection:
-                        description: VersionSelection picks a tag or ref.
+                        description: Picks the highest tag that matches. Leave the
+                          tag out of image.
                         properties:
                           semver:
-                            description: SemverSelection picks the highest version
-                              that meets its constraints.
+                            description: Reads the tags as semantic versions, and
+                              picks the highest that matches.
                             properties:
                               constraints:
                                 description: A range such as ">=1.2.0 <2.0.0", "1.x"
@@ -204,8 +224,7 @@ spec:
                         type: object
                     type: object
                   inline:
-                    description: Inline is files written in place, or kept in Secrets
-                      and ConfigMaps.
+                    description: Files written in place, or kept in Secrets and ConfigMaps.
                     properties:
                       paths:
                         additionalProperties:
@@ -220,27 +239,33 @@ spec:
                             keys become files.
                           properties:
                             configMapRef:
-                              description: DirectoryRef names a Secret or ConfigMap
-                                and the folder that its keys land in.
+                              description: A ConfigMap whose keys become files.
                               properties:
                                 directoryPath:
+                                  description: The folder that the files land in.
+                                    The default is the top one.
                                   type: string
                                 key:
                                   description: Takes this key alone, if it exists.
                                   type: string
                                 name:
+                                  description: The name of the Secret or ConfigMap,
+                                    in the namespace of this resource.
                                   type: string
                               type: object
                             secretRef:
-                              description: DirectoryRef names a Secret or ConfigMap
-                                and the folder that its keys land in.
+                              description: A Secret whose keys become files.
                               properties:
                                 directoryPath:
+                                  description: The folder that the files land in.
+                                    The default is the top one.
                                   type: string
                                 key:
                                   description: Takes this key alone, if it exists.
                                   type: string
                                 name:
+                                  description: The name of the Secret or ConfigMap,
+                                    in the namespace of this resource.
                                   type: string
                               type: object
                           type: object
@@ -258,25 +283,36 @@ spec:
             - fetch
             type: object
           status:
-            description: PackageRepositoryStatus reports on a repository.
+            description: The outcome of the last sync.
             properties:
               conditions:
+                description: |-
+                  The state, for programs. The first condition is one of Carvel's five, and Ready is the one to
+                  wait for.
                 items:
                   description: Condition is one aspect of a resource's state.
                   properties:
                     lastTransitionTime:
+                      description: When the condition's status last changed.
                       format: date-time
                       type: string
                     message:
+                      description: Why, as text for people.
                       type: string
                     observedGeneration:
+                      description: The generation of the spec that the condition describes.
                       format: int64
                       type: integer
                     reason:
+                      description: Why, as one word in CamelCase.
                       type: string
                     status:
+                      description: 'Whether the condition holds: True, False or Unknown.'
                       type: string
                     type:
+                      description: |-
+                        What the condition is about, such as Ready, SlotsReady, Reconciling, ReconcileSucceeded,
+                        ReconcileFailed, Deleting or DeleteFailed.
                       type: string
                   required:
                   - status
@@ -284,34 +320,46 @@ spec:
                   type: object
                 type: array
               consecutiveReconcileFailures:
+                description: How many syncs in a row have failed. A success resets
+                  it.
                 type: integer
               consecutiveReconcileSuccesses:
+                description: How many syncs in a row have succeeded. A failure resets
+                  it.
                 type: integer
               deploy:
-                description: DeployStatus is the outcome of applying.
+                description: The outcome of the last apply or deletion.
                 properties:
                   error:
+                    description: The first line of the error. The whole of it is in
+                      stderr.
                     type: string
                   exitCode:
+                    description: 1 if the stage failed, and otherwise 0.
                     type: integer
                   finished:
+                    description: False while objects are still being written, awaited
+                      or deleted.
                     type: boolean
                   kapp:
-                    description: KappStatus says where to find the applied objects.
+                    description: Where to find the applied objects.
                     properties:
                       associatedResources:
-                        description: AssociatedResources are the label, namespaces
-                          and kinds of the applied objects.
+                        description: The label, namespaces and kinds of the applied
+                          objects.
                         properties:
                           groupKinds:
+                            description: The kinds of the applied objects.
                             items:
                               description: |-
                                 GroupKind specifies a Group and a Kind, but does not force a version.  This is useful for identifying
                                 concepts during lookup stages without having partially valid types
                               properties:
                                 group:
+                                  description: The API group, such as apps. It is empty for the core group.
                                   type: string
                                 kind:
+                                  description: The kind, such as Deployment.
                                   type: string
                               required:
                               - group
@@ -319,39 +367,53 @@ spec:
                               type: object
                             type: array
                           label:
+                            description: A label selector that matches the applied
+                              objects, for `kubectl get -l`.
                             type: string
                           namespaces:
+                            description: The namespaces that hold applied objects.
                             items:
                               type: string
                             type: array
                         type: object
                     type: object
                   startedAt:
+                    description: When the stage began.
                     format: date-time
                     type: string
                   stderr:
+                    description: Why the stage failed. Long text is cut short.
                     type: string
                   stdout:
+                    description: What the stage did. Long text is cut short.
                     type: string
                   updatedAt:
+                    description: When this outcome was recorded.
                     format: date-time
                     type: string
                 type: object
               fetch:
-                description: StageStatus is the outcome of one stage of a sync.
+                description: The outcome of the last fetch of the sources.
                 properties:
                   error:
+                    description: The first line of the error. The whole of it is in
+                      stderr.
                     type: string
                   exitCode:
+                    description: 1 if the stage failed, and otherwise 0.
                     type: integer
                   startedAt:
+                    description: When the stage began.
                     format: date-time
                     type: string
                   stderr:
+                    description: Why the stage failed. Long text is cut short.
                     type: string
                   stdout:
+                    description: What the stage did. Long text is cut short.
                     type: string
                   updatedAt:
+                    description: When this outcome was recorded.
                     format: date-time
                     type: string
                 type: object
@@ -363,20 +425,27 @@ spec:
                 format: int64
                 type: integer
               template:
-                description: StageStatus is the outcome of one stage of a sync.
+                description: The outcome of the last render.
                 properties:
                   error:
+                    description: The first line of the error. The whole of it is in
+                      stderr.
                     type: string
                   exitCode:
+                    description: 1 if the stage failed, and otherwise 0.
                     type: integer
                   startedAt:
+                    description: When the stage began.
                     format: date-time
                     type: string
                   stderr:
+                    description: Why the stage failed. Long text is cut short.
                     type: string
                   stdout:
+                    description: What the stage did. Long text is cut short.
                     type: string
                   updatedAt:
+                    description: When this outcome was recorded.
                     format: date-time
                     type: string
                 type: object

@@ -13,23 +13,33 @@ type PackageMetadata struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// What a catalogue shows of the package.
 	Spec PackageMetadataSpec `json:"spec"`
 }
 
 // PackageMetadataSpec is what a catalogue shows of a package.
 type PackageMetadataSpec struct {
-	DisplayName        string       `json:"displayName,omitempty"`
-	ShortDescription   string       `json:"shortDescription,omitempty"`
-	LongDescription    string       `json:"longDescription,omitempty"`
-	IconSVGBase64      string       `json:"iconSVGBase64,omitempty"`
-	ProviderName       string       `json:"providerName,omitempty"`
-	Maintainers        []Maintainer `json:"maintainers,omitempty"`
-	Categories         []string     `json:"categories,omitempty"`
-	SupportDescription string       `json:"supportDescription,omitempty"`
+	// The name to show to people, such as "PostgreSQL".
+	DisplayName string `json:"displayName,omitempty"`
+	// What the package is, in one line.
+	ShortDescription string `json:"shortDescription,omitempty"`
+	// What the package is, at length.
+	LongDescription string `json:"longDescription,omitempty"`
+	// An SVG icon in base64, for catalogues that show one.
+	IconSVGBase64 string `json:"iconSVGBase64,omitempty"`
+	// The organization that publishes the package.
+	ProviderName string `json:"providerName,omitempty"`
+	// Who looks after the package.
+	Maintainers []Maintainer `json:"maintainers,omitempty"`
+	// Words that a catalogue groups packages by, such as "database".
+	Categories []string `json:"categories,omitempty"`
+	// Where users get help, and on what terms.
+	SupportDescription string `json:"supportDescription,omitempty"`
 }
 
 // Maintainer is someone who looks after a package.
 type Maintainer struct {
+	// The name of a person or a team.
 	Name string `json:"name,omitempty"`
 }
 

@@ -13,7 +13,9 @@ type App struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   AppSpec   `json:"spec"`
+	// What to render and where to apply it.
+	Spec AppSpec `json:"spec"`
+	// What the controller last saw and did.
 	Status AppStatus `json:"status,omitzero"`
 }
 
@@ -65,17 +67,21 @@ type Cluster struct {
 
 // Ref names a Secret or ConfigMap in the same namespace.
 type Ref struct {
+	// The name of the Secret or ConfigMap, in the namespace of this resource.
 	Name string `json:"name,omitempty"`
 }
 
 // KeyRef names a Secret in the same namespace, and optionally one of its keys.
 type KeyRef struct {
+	// The name of the Secret or ConfigMap, in the namespace of this resource.
 	Name string `json:"name,omitempty"`
-	Key  string `json:"key,omitempty"`
+	// The one key to read.
+	Key string `json:"key,omitempty"`
 }
 
 // Deploy says how objects are applied.
 type Deploy struct {
+	// Settings for applying, in the terms of Carvel's kapp. Use {} for the defaults.
 	Kapp *Kapp `json:"kapp,omitempty"`
 }
 
@@ -95,6 +101,8 @@ type Kapp struct {
 
 // KappOptions are flags of one kapp command.
 type KappOptions struct {
+	// Flags of the kapp command, such as --wait-timeout=5m for delete. One that has no effect in berth
+	// gets a warning.
 	RawOptions []string `json:"rawOptions,omitempty"`
 }
 

@@ -5,12 +5,18 @@ type Fetch struct {
 	// The folder that the files land in.
 	Path string `json:"path,omitempty"`
 
-	Inline       *Inline       `json:"inline,omitempty"`
-	Image        *Image        `json:"image,omitempty"`
+	// Files written in place, or kept in Secrets and ConfigMaps.
+	Inline *Inline `json:"inline,omitempty"`
+	// The file system of an OCI image.
+	Image *Image `json:"image,omitempty"`
+	// A bundle in a registry, as `berth push` and imgpkg make.
 	ImgpkgBundle *ImgpkgBundle `json:"imgpkgBundle,omitempty"`
-	HTTP         *HTTP         `json:"http,omitempty"`
-	Git          *Git          `json:"git,omitempty"`
-	HelmChart    *HelmChart    `json:"helmChart,omitempty"`
+	// An archive or a plain file at a URL.
+	HTTP *HTTP `json:"http,omitempty"`
+	// A commit of a git repository.
+	Git *Git `json:"git,omitempty"`
+	// A chart in a Helm repository or an OCI registry.
+	HelmChart *HelmChart `json:"helmChart,omitempty"`
 }
 
 // Inline is files written in place, or kept in Secrets and ConfigMaps.
@@ -23,13 +29,17 @@ type Inline struct {
 
 // InlineSource is a Secret or a ConfigMap whose keys become files.
 type InlineSource struct {
-	SecretRef    *DirectoryRef `json:"secretRef,omitempty"`
+	// A Secret whose keys become files.
+	SecretRef *DirectoryRef `json:"secretRef,omitempty"`
+	// A ConfigMap whose keys become files.
 	ConfigMapRef *DirectoryRef `json:"configMapRef,omitempty"`
 }
 
 // DirectoryRef names a Secret or ConfigMap and the folder that its keys land in.
 type DirectoryRef struct {
-	Name          string `json:"name,omitempty"`
+	// The name of the Secret or ConfigMap, in the namespace of this resource.
+	Name string `json:"name,omitempty"`
+	// The folder that the files land in. The default is the top one.
 	DirectoryPath string `json:"directoryPath,omitempty"`
 	// Takes this key alone, if it exists.
 	Key string `json:"key,omitempty"`
@@ -38,9 +48,11 @@ type DirectoryRef struct {
 // Image is the file system of an OCI image.
 type Image struct {
 	// The image's reference, with a tag or a digest unless tagSelection is set.
-	URL          string            `json:"url,omitempty"`
+	URL string `json:"url,omitempty"`
+	// Picks the highest tag that matches. Leave the tag out of url.
 	TagSelection *VersionSelection `json:"tagSelection,omitempty"`
-	SecretRef    *Ref              `json:"secretRef,omitempty"`
+	// A Secret with the registry's login: .dockerconfigjson, or username and password, or token.
+	SecretRef *Ref `json:"secretRef,omitempty"`
 	// The folder to keep.
 	SubPath string `json:"subPath,omitempty"`
 }
@@ -48,28 +60,37 @@ type Image struct {
 // ImgpkgBundle is a bundle in a registry, as `berth push` and imgpkg make.
 type ImgpkgBundle struct {
 	// The bundle's reference, with a tag or a digest unless tagSelection is set.
-	Image        string            `json:"image,omitempty"`
+	Image string `json:"image,omitempty"`
+	// Picks the highest tag that matches. Leave the tag out of image.
 	TagSelection *VersionSelection `json:"tagSelection,omitempty"`
-	SecretRef    *Ref              `json:"secretRef,omitempty"`
+	// A Secret with the registry's login: .dockerconfigjson, or username and password, or token.
+	SecretRef *Ref `json:"secretRef,omitempty"`
 }
 
 // HTTP is a tar, tgz or zip archive, or a plain file.
 type HTTP struct {
+	// The http:// or https:// address. A tar or zip archive is unpacked, and anything else becomes one
+	// file.
 	URL string `json:"url,omitempty"`
 	// The checksum that the download must have.
-	SHA256    string `json:"sha256,omitempty"`
-	SecretRef *Ref   `json:"secretRef,omitempty"`
+	SHA256 string `json:"sha256,omitempty"`
+	// A Secret with the keys username and password.
+	SecretRef *Ref `json:"secretRef,omitempty"`
 	// The folder to keep.
 	SubPath string `json:"subPath,omitempty"`
 }
 
 // Git is a commit of a git repository.
 type Git struct {
+	// The repository's address: https://, http://, ssh:// or USER@HOST:PATH.
 	URL string `json:"url,omitempty"`
 	// A branch (origin/main), a tag or a commit.
-	Ref          string            `json:"ref,omitempty"`
+	Ref string `json:"ref,omitempty"`
+	// Picks the highest tag that matches, in place of ref.
 	RefSelection *VersionSelection `json:"refSelection,omitempty"`
-	SecretRef    *Ref              `json:"secretRef,omitempty"`
+	// A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
+	// ssh.
+	SecretRef *Ref `json:"secretRef,omitempty"`
 	// The folder to keep.
 	SubPath string `json:"subPath,omitempty"`
 	// Keeps Git LFS pointers as they are.
@@ -82,20 +103,25 @@ type Git struct {
 
 // HelmChart is a chart in a Helm repository or an OCI registry.
 type HelmChart struct {
+	// The chart's name in the repository.
 	Name string `json:"name,omitempty"`
 	// A version or a range. It defaults to the latest.
-	Version    string          `json:"version,omitempty"`
+	Version string `json:"version,omitempty"`
+	// Where the chart is published.
 	Repository *HelmRepository `json:"repository,omitempty"`
 }
 
 // HelmRepository is the URL of a chart index, or an oci:// prefix.
 type HelmRepository struct {
-	URL       string `json:"url,omitempty"`
-	SecretRef *Ref   `json:"secretRef,omitempty"`
+	// The address of the folder that holds index.yaml, or oci://HOST/PATH.
+	URL string `json:"url,omitempty"`
+	// A Secret with username and password, or with any registry login for oci://.
+	SecretRef *Ref `json:"secretRef,omitempty"`
 }
 
 // VersionSelection picks a tag or ref.
 type VersionSelection struct {
+	// Reads the tags as semantic versions, and picks the highest that matches.
 	Semver *SemverSelection `json:"semver,omitempty"`
 }
 

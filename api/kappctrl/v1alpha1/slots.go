@@ -15,6 +15,7 @@ type Slot struct {
 
 // SharedObject selects rendered objects that exist once for all slots.
 type SharedObject struct {
+	// The object's kind, such as IngressClass.
 	Kind string `json:"kind"`
 	// The object's name. Without it, every object of the kind is shared.
 	Name string `json:"name,omitempty"`

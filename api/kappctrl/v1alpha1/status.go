@@ -24,8 +24,10 @@ const HoldAnnotation = "berth.dev/hold"
 type Status struct {
 	// The generation of the spec that this status describes.
 	// +optional
-	ObservedGeneration int64       `json:"observedGeneration"`
-	Conditions         []Condition `json:"conditions,omitempty"`
+	ObservedGeneration int64 `json:"observedGeneration"`
+	// The state, for programs. The first condition is one of Carvel's five, and Ready is the one to
+	// wait for.
+	Conditions []Condition `json:"conditions,omitempty"`
 	// The state in a few words.
 	FriendlyDescription string `json:"friendlyDescription,omitempty"`
 	// The whole of the last error.
@@ -36,12 +38,19 @@ type Status struct {
 
 // Condition is one aspect of a resource's state.
 type Condition struct {
-	Type    string                 `json:"type"`
-	Status  metav1.ConditionStatus `json:"status"`
-	Reason  string                 `json:"reason,omitempty"`
-	Message string                 `json:"message,omitempty"`
+	// What the condition is about, such as Ready, SlotsReady, Reconciling, ReconcileSucceeded,
+	// ReconcileFailed, Deleting or DeleteFailed.
+	Type string `json:"type"`
+	// Whether the condition holds: True, False or Unknown.
+	Status metav1.ConditionStatus `json:"status"`
+	// Why, as one word in CamelCase.
+	Reason string `json:"reason,omitempty"`
+	// Why, as text for people.
+	Message string `json:"message,omitempty"`
 
-	ObservedGeneration int64        `json:"observedGeneration,omitempty"`
+	// The generation of the spec that the condition describes.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// When the condition's status last changed.
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
 }
 
@@ -62,12 +71,17 @@ func (s Status) Is(conditionType string) bool {
 
 // SyncStatus reports the stages of the last sync.
 type SyncStatus struct {
-	Fetch    *StageStatus  `json:"fetch,omitempty"`
-	Template *StageStatus  `json:"template,omitempty"`
-	Deploy   *DeployStatus `json:"deploy,omitempty"`
+	// The outcome of the last fetch of the sources.
+	Fetch *StageStatus `json:"fetch,omitempty"`
+	// The outcome of the last render.
+	Template *StageStatus `json:"template,omitempty"`
+	// The outcome of the last apply or deletion.
+	Deploy *DeployStatus `json:"deploy,omitempty"`
 
+	// How many syncs in a row have succeeded. A failure resets it.
 	ConsecutiveReconcileSuccesses int `json:"consecutiveReconcileSuccesses,omitempty"`
-	ConsecutiveReconcileFailures  int `json:"consecutiveReconcileFailures,omitempty"`
+	// How many syncs in a row have failed. A success resets it.
+	ConsecutiveReconcileFailures int `json:"consecutiveReconcileFailures,omitempty"`
 }
 
 // AppStatus reports on an App.
@@ -76,8 +90,12 @@ type AppStatus struct {
 	SyncStatus    `json:",inline"`
 	ObjectsStatus `json:",inline"`
 
-	ManagedAppName string       `json:"managedAppName,omitempty"`
-	Inspect        *StageStatus `json:"inspect,omitempty"`
+	// The name of kapp's record of the App, as kapp-controller wrote it. berth neither sets nor reads
+	// it.
+	ManagedAppName string `json:"managedAppName,omitempty"`
+	// The applied objects with their health, in stdout. It is present only if spec.deploy has
+	// kapp.inspect.
+	Inspect *StageStatus `json:"inspect,omitempty"`
 }
 
 // ObjectsStatus reports on the applied objects, for an App and for its install.
@@ -100,6 +118,7 @@ const (
 
 // SlotStatus reports on one slot.
 type SlotStatus struct {
+	// The slot's key in spec.slots, or "default".
 	Name string `json:"name"`
 	// The value of the berth.dev/slot label on the slot's objects.
 	Slug string `json:"slug,omitempty"`
@@ -124,12 +143,18 @@ const (
 
 // StageStatus is the outcome of one stage of a sync.
 type StageStatus struct {
+	// What the stage did. Long text is cut short.
 	Stdout string `json:"stdout,omitempty"`
+	// Why the stage failed. Long text is cut short.
 	Stderr string `json:"stderr,omitempty"`
+	// 1 if the stage failed, and otherwise 0.
 	// +optional
-	ExitCode  int          `json:"exitCode"`
-	Error     string       `json:"error,omitempty"`
+	ExitCode int `json:"exitCode"`
+	// The first line of the error. The whole of it is in stderr.
+	Error string `json:"error,omitempty"`
+	// When the stage began.
 	StartedAt *metav1.Time `json:"startedAt,omitempty"`
+	// When this outcome was recorded.
 	UpdatedAt *metav1.Time `json:"updatedAt,omitempty"`
 }
 
@@ -137,19 +162,25 @@ type StageStatus struct {
 type DeployStatus struct {
 	StageStatus `json:",inline"`
 
+	// False while objects are still being written, awaited or deleted.
 	// +optional
-	Finished bool        `json:"finished"`
-	Kapp     *KappStatus `json:"kapp,omitempty"`
+	Finished bool `json:"finished"`
+	// Where to find the applied objects.
+	Kapp *KappStatus `json:"kapp,omitempty"`
 }
 
 // KappStatus says where to find the applied objects.
 type KappStatus struct {
+	// The label, namespaces and kinds of the applied objects.
 	AssociatedResources AssociatedResources `json:"associatedResources,omitzero"`
 }
 
 // AssociatedResources are the label, namespaces and kinds of the applied objects.
 type AssociatedResources struct {
-	Label      string             `json:"label,omitempty"`
-	Namespaces []string           `json:"namespaces,omitempty"`
+	// A label selector that matches the applied objects, for `kubectl get -l`.
+	Label string `json:"label,omitempty"`
+	// The namespaces that hold applied objects.
+	Namespaces []string `json:"namespaces,omitempty"`
+	// The kinds of the applied objects.
 	GroupKinds []metav1.GroupKind `json:"groupKinds,omitempty"`
 }

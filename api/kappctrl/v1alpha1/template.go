@@ -15,12 +15,18 @@ type Step struct {
 	// For a perSlot step: objects that every slot takes from the default slot.
 	Shared []SharedObject `json:"shared,omitempty"`
 
+	// Renders a Helm chart.
 	HelmTemplate *HelmTemplate `json:"helmTemplate,omitempty"`
-	Ytt          *Ytt          `json:"ytt,omitempty"`
-	Cue          *Cue          `json:"cue,omitempty"`
-	Kbld         *Kbld         `json:"kbld,omitempty"`
-	Sops         *Sops         `json:"sops,omitempty"`
-	Kustomize    *Kustomize    `json:"kustomize,omitempty"`
+	// Renders ytt templates and overlays.
+	Ytt *Ytt `json:"ytt,omitempty"`
+	// Exports a CUE package as YAML.
+	Cue *Cue `json:"cue,omitempty"`
+	// Replaces image references by digests, from locks, overrides or the registry.
+	Kbld *Kbld `json:"kbld,omitempty"`
+	// Decrypts *.sops.yml and *.sops.yaml files in place, for the steps after it.
+	Sops *Sops `json:"sops,omitempty"`
+	// Builds a kustomization.
+	Kustomize *Kustomize `json:"kustomize,omitempty"`
 }
 
 // ValuesFrom returns the step's list of values, to read or to extend, and nil
@@ -50,7 +56,8 @@ type HelmTemplate struct {
 	// The release's namespace. It defaults to the App's.
 	Namespace string `json:"namespace,omitempty"`
 	// The chart's folder or archive.
-	Path       string         `json:"path,omitempty"`
+	Path string `json:"path,omitempty"`
+	// Values on top of the chart's own. Later entries win.
 	ValuesFrom []ValuesSource `json:"valuesFrom,omitempty"`
 	// Pins .Capabilities.KubeVersion.
 	KubernetesVersion *PinnedVersion `json:"kubernetesVersion,omitempty"`
@@ -67,7 +74,8 @@ type Ytt struct {
 	// Files and folders to read; "-" is the previous step's output.
 	Paths []string `json:"paths,omitempty"`
 	// More files, read after paths.
-	Inline     *Inline        `json:"inline,omitempty"`
+	Inline *Inline `json:"inline,omitempty"`
+	// Data values, as ytt's --data-values-file gives them. Later entries win.
 	ValuesFrom []ValuesSource `json:"valuesFrom,omitempty"`
 	// Marks in the form of ytt's --file-mark.
 	FileMarks []string `json:"fileMarks,omitempty"`
@@ -80,7 +88,8 @@ type Ytt struct {
 // Cue exports a CUE package as YAML.
 type Cue struct {
 	// Files and packages to load; "-" is the previous step's output.
-	Paths      []string       `json:"paths,omitempty"`
+	Paths []string `json:"paths,omitempty"`
+	// Values to unify with the package. Two that disagree are an error.
 	ValuesFrom []ValuesSource `json:"valuesFrom,omitempty"`
 	// Where the values are unified, in the form of `cue export --path`.
 	InputExpression string `json:"inputExpression,omitempty"`
@@ -96,7 +105,9 @@ type Kbld struct {
 
 // Sops decrypts *.sops.yml and *.sops.yaml files in place.
 type Sops struct {
+	// The age identities to decrypt with.
 	Age *SopsKeys `json:"age,omitempty"`
+	// The armored PGP private keys to decrypt with. They must have no passphrase.
 	PGP *SopsKeys `json:"pgp,omitempty"`
 	// Files and folders to decrypt. The default is all of them.
 	Paths []string `json:"paths,omitempty"`
@@ -104,6 +115,7 @@ type Sops struct {
 
 // SopsKeys says where private keys are kept.
 type SopsKeys struct {
+	// A Secret whose entries, under any keys, hold the private keys.
 	PrivateKeysSecretRef *Ref `json:"privateKeysSecretRef,omitempty"`
 }
 
@@ -115,10 +127,12 @@ type Kustomize struct {
 
 // PinnedVersion is a version to use in place of the real one. Empty means the real one.
 type PinnedVersion struct {
+	// The version to use, such as 1.34.0. Without it the real one is used.
 	Version string `json:"version,omitempty"`
 }
 
 // PinnedAPIs are API versions to use in place of the cluster's. Empty means the cluster's.
 type PinnedAPIs struct {
+	// The API versions to use, such as monitoring.coreos.com/v1. Without them the cluster's are used.
 	GroupVersions []string `json:"groupVersions,omitempty"`
 }

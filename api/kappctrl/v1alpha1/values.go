@@ -29,6 +29,7 @@ type ValuesSource struct {
 
 // DownwardAPI turns facts into values.
 type DownwardAPI struct {
+	// The facts to give, one value each.
 	Items []DownwardAPIItem `json:"items,omitempty"`
 }
 
@@ -37,10 +38,13 @@ type DownwardAPIItem struct {
 	// The value's key. Dots nest.
 	Name string `json:"name,omitempty"`
 	// A field of the App's metadata, or slot.name or slot.slug.
-	FieldPath             string         `json:"fieldPath,omitempty"`
-	KubernetesVersion     *PinnedVersion `json:"kubernetesVersion,omitempty"`
+	FieldPath string `json:"fieldPath,omitempty"`
+	// The cluster's Kubernetes version. Use {} for the real one.
+	KubernetesVersion *PinnedVersion `json:"kubernetesVersion,omitempty"`
+	// The kapp-controller version that berth counts as. Use {} for the real one.
 	KappControllerVersion *PinnedVersion `json:"kappControllerVersion,omitempty"`
-	KubernetesAPIs        *PinnedAPIs    `json:"kubernetesAPIs,omitempty"`
+	// The list of the cluster's API versions. Use {} for the real one.
+	KubernetesAPIs *PinnedAPIs `json:"kubernetesAPIs,omitempty"`
 }
 
 // Values are an install's or a slot's values, with the steps that get them.

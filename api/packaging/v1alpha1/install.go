@@ -18,7 +18,9 @@ type PackageInstall struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   PackageInstallSpec   `json:"spec"`
+	// Which package to install and how to configure it.
+	Spec PackageInstallSpec `json:"spec"`
+	// The selected version, and the state of the App that the install generates.
 	Status PackageInstallStatus `json:"status,omitzero"`
 }
 
@@ -26,6 +28,7 @@ type PackageInstall struct {
 type PackageInstallSpec struct {
 	kappctrl.Settings `json:",inline"`
 
+	// The package to install, from this namespace or the global one.
 	PackageRef *PackageRef `json:"packageRef,omitempty"`
 	// Values for the package's steps. Later entries win.
 	Values []kappctrl.Values `json:"values,omitempty"`
@@ -37,7 +40,9 @@ type PackageInstallSpec struct {
 
 // PackageRef selects a Package.
 type PackageRef struct {
-	RefName          string                    `json:"refName,omitempty"`
+	// The package's name: the spec.refName that all its versions share.
+	RefName string `json:"refName,omitempty"`
+	// Which versions may be installed. The highest that matches is.
 	VersionSelection *kappctrl.SemverSelection `json:"versionSelection,omitempty"`
 }
 

@@ -17,7 +17,9 @@ type PackageRepository struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   PackageRepositorySpec   `json:"spec"`
+	// Where the repository is, and how often to read it.
+	Spec PackageRepositorySpec `json:"spec"`
+	// The outcome of the last sync.
 	Status PackageRepositoryStatus `json:"status,omitzero"`
 }
 
@@ -29,16 +31,22 @@ type PackageRepositorySpec struct {
 	// +kubebuilder:validation:Pattern=`^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3})$`
 	// +kubebuilder:validation:Type=string
 	SyncPeriod *metav1.Duration `json:"syncPeriod,omitempty"`
-	Fetch      RepositoryFetch  `json:"fetch"`
+	// The source that holds the packages/ folder. Exactly one kind of source is set.
+	Fetch RepositoryFetch `json:"fetch"`
 }
 
 // RepositoryFetch is a repository's source. Exactly one is set.
 type RepositoryFetch struct {
-	Inline       *kappctrl.Inline       `json:"inline,omitempty"`
-	Image        *kappctrl.Image        `json:"image,omitempty"`
+	// Files written in place, or kept in Secrets and ConfigMaps.
+	Inline *kappctrl.Inline `json:"inline,omitempty"`
+	// The file system of an OCI image.
+	Image *kappctrl.Image `json:"image,omitempty"`
+	// A bundle in a registry, as `berth push` and imgpkg make.
 	ImgpkgBundle *kappctrl.ImgpkgBundle `json:"imgpkgBundle,omitempty"`
-	HTTP         *kappctrl.HTTP         `json:"http,omitempty"`
-	Git          *kappctrl.Git          `json:"git,omitempty"`
+	// An archive at a URL.
+	HTTP *kappctrl.HTTP `json:"http,omitempty"`
+	// A commit of a git repository.
+	Git *kappctrl.Git `json:"git,omitempty"`
 }
 
 // AppFetch returns the same source as an App writes it.
