@@ -3,13 +3,13 @@
 package docs
 
 import (
+	"fmt"
 	"io"
 	"log"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,7 +30,10 @@ func TestCommandsInTheManualWork(t *testing.T) {
 			t.Fatal(err)
 		}
 		if page := parsePage(string(text)); len(page.commands) > 0 {
-			t.Run(path, func(t *testing.T) { runPage(t, page) })
+			t.Run(path, func(t *testing.T) {
+				t.Parallel()
+				runPage(t, page)
+			})
 		}
 	}
 }
@@ -52,35 +55,52 @@ func pages(t *testing.T) []string {
 // runPage runs a page's commands in one shell, so that `cd` and variables carry over.
 func runPage(t *testing.T, p page) {
 	outputs := t.TempDir()
-	script := "set -eo pipefail\ntrap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT\n"
-	for i, c := range p.commands {
-		run := "{\n" + c.text + "\n} >" + filepath.Join(outputs, strconv.Itoa(i)) + " 2>&1"
-		if c.wantsFailure() {
-			run = "if " + run + "; then echo 'the command succeeded'; exit 1; fi"
-		}
-		script += run + "\n"
-	}
-	shell := exec.Command("bash", "-c", script)
-	shell.Dir, shell.Env, shell.WaitDelay = scratchCheckout(t), environment(t, p), time.Second
+	shell := exec.Command("bash", "-c", p.script(outputs))
+	shell.Dir = scratchCheckout(t)
 	if p.needs["checkout"] {
 		shell.Dir = testbed.Root()
 	}
+	shell.Env = environment(t, p)
+	shell.WaitDelay = time.Second
 	shellOutput, shellErr := shell.CombinedOutput()
 
 	var transcript strings.Builder
 	for i, c := range p.commands {
-		got, err := os.ReadFile(filepath.Join(outputs, strconv.Itoa(i)))
+		got, err := os.ReadFile(outputFile(outputs, i))
 		if err != nil {
+			// An `exit 0` in a page must not pass over the commands after it.
+			t.Errorf("never ran: %s", c.text)
 			break
 		}
 		transcript.WriteString("$ " + c.text + "\n" + string(got))
-		if shellErr == nil && !matches(string(got), c.output) {
+		if shellErr == nil && !c.accepts(string(got)) {
 			t.Errorf("$ %s\nprinted:\n%s\nthe page shows:\n%s", c.text, got, strings.Join(c.output, "\n"))
 		}
 	}
 	if shellErr != nil {
 		t.Errorf("%v: %s\n%s", shellErr, shellOutput, &transcript)
 	}
+}
+
+// script returns a program for bash that stops at the first command with the
+// wrong exit code. Each command's output goes to a file in the folder outputs.
+func (p page) script(outputs string) string {
+	lines := []string{
+		"set -eo pipefail",
+		"trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT",
+	}
+	for i, c := range p.commands {
+		run := fmt.Sprintf("{\n%s\n} >%s 2>&1", c.text, outputFile(outputs, i))
+		if test := c.failureTest(); test != "" {
+			run = fmt.Sprintf(`code=0; %s || code=$?; [ $code %s ] || { echo "exit code $code, want %[2]s"; exit 1; }`, run, test)
+		}
+		lines = append(lines, run)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func outputFile(outputs string, command int) string {
+	return filepath.Join(outputs, strconv.Itoa(command))
 }
 
 // scratchCheckout copies the folders that the commands use, since some write there.
@@ -98,7 +118,8 @@ func environment(t *testing.T, p page) []string {
 	env := append(os.Environ(), "PATH="+testbed.Path(), "KUBECONFIG="+os.DevNull, "BERTH_CACHE_DIR="+t.TempDir())
 	if p.needs["cluster"] {
 		c := cluster.New(t)
-		if env = append(env, c.Env()...); p.needs["pods"] {
+		env = append(env, c.Env()...)
+		if p.needs["pods"] {
 			c.PretendPodsRun(t)
 		}
 	}
@@ -108,17 +129,4 @@ func environment(t *testing.T, p page) []string {
 		env = append(env, "REGISTRY="+server.Listener.Addr().String())
 	}
 	return env
-}
-
-// matches compares output with what a page shows, where "..." stands for any text.
-func matches(got string, shown []string) bool {
-	if len(shown) == 0 {
-		return true
-	}
-	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	parts := strings.Split(strings.Join(shown, "\n"), "...")
-	for i, part := range parts {
-		parts[i] = regexp.QuoteMeta(squeeze(part))
-	}
-	return regexp.MustCompile("^" + strings.Join(parts, ".*") + "$").MatchString(squeeze(got))
 }

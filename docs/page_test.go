@@ -2,8 +2,8 @@ package docs
 
 import (
 	"regexp"
-	"slices"
 	"strings"
+	"testing"
 )
 
 type page struct {
@@ -11,17 +11,63 @@ type page struct {
 	commands []command
 }
 
+// command is one command of a console block, or the whole of an sh block.
 type command struct {
-	text   string
-	output []string
+	text string
+	// showsOutput is false for an sh block, which may print anything.
+	showsOutput bool
+	output      []string
 }
 
-func (c command) wantsFailure() bool {
-	return strings.Contains(c.text, "# exits ") ||
-		slices.ContainsFunc(c.output, func(line string) bool { return strings.HasPrefix(strings.ToLower(line), "error:") })
+// failureTest returns what `test` must find of the exit code, or "" if the command must succeed.
+func (c command) failureTest() string {
+	if match := exitsComment.FindStringSubmatch(c.text); match != nil {
+		return "-eq " + match[1]
+	}
+	for _, line := range c.output {
+		if strings.HasPrefix(strings.ToLower(line), "error:") {
+			return "-ne 0"
+		}
+	}
+	return ""
+}
+
+// accepts compares output with what the page shows, where "..." stands for any
+// text. A command that is shown with no output must print none.
+func (c command) accepts(got string) bool {
+	if !c.showsOutput {
+		return true
+	}
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	parts := strings.Split(strings.Join(c.output, "\n"), "...")
+	for i, part := range parts {
+		parts[i] = regexp.QuoteMeta(squeeze(part))
+	}
+	return regexp.MustCompile("^" + strings.Join(parts, ".*") + "$").MatchString(squeeze(got))
+}
+
+func TestOutputIsComparedWithThePage(t *testing.T) {
+	for _, c := range []struct {
+		block, got string
+		want       bool
+	}{
+		{"console\n$ ls\n", "", true},
+		{"console\n$ ls\n", "a file\n", false},
+		{"console\n$ ls\na  file\n", "a file\n", true},
+		{"console\n$ ls\na file\n", "a file\nanother\n", false},
+		{"console\n$ ls\na ...\n", "a file\nanother\n", true},
+		{"console\n$ ls\na ...\n", "the file\n", false},
+		{"sh\nls\n", "a file\n", true},
+	} {
+		command := parsePage("```" + c.block + "```\n").commands[0]
+		if command.accepts(c.got) != c.want {
+			t.Errorf("%q accepts %q: want %v", c.block, c.got, c.want)
+		}
+	}
 }
 
 var (
+	exitsComment = regexp.MustCompile(`# exits (\d+)`)
 	needsComment = regexp.MustCompile(`<!-- needs: (.*?) -->`)
 	shellBlock   = regexp.MustCompile("(?ms)^(<!-- not run: [^\n]+ -->\n)?```(sh|console)\n(.*?)^```$")
 	hereDocument = regexp.MustCompile(`<<-?\s*'?([A-Z]+)'?`)
@@ -35,7 +81,10 @@ func parsePage(text string) page {
 		}
 	}
 	for _, match := range shellBlock.FindAllStringSubmatch(text, -1) {
-		switch notRun, language, body := match[1], match[2], match[3]; {
+		notRun := match[1]
+		language := match[2]
+		body := match[3]
+		switch {
 		case notRun != "":
 		case language == "sh":
 			p.commands = append(p.commands, command{text: body})
@@ -52,7 +101,7 @@ func parseConsole(body string) []command {
 	terminator := ""
 	for line := range strings.SplitSeq(strings.TrimSuffix(body, "\n"), "\n") {
 		if text, ok := strings.CutPrefix(line, "$ "); ok && terminator == "" {
-			commands = append(commands, command{text: text})
+			commands = append(commands, command{text: text, showsOutput: true})
 			if match := hereDocument.FindStringSubmatch(text); match != nil {
 				terminator = match[1]
 			}

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -143,24 +141,4 @@ func printVersions(out io.Writer, entry listedPackage) error {
 		rows = append(rows, []string{version.Version, day})
 	}
 	return printColumns(out, "", rows)
-}
-
-// printColumns keeps each cell to one line without control characters: the text is a stranger's, and may go to a terminal.
-func printColumns(out io.Writer, indent string, rows [][]string) error {
-	var table strings.Builder
-	writer := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = strings.Join(strings.FieldsFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-		}
-		fmt.Fprintln(writer, strings.Join(cells, "\t"))
-	}
-	err := writer.Flush()
-	for line := range strings.Lines(table.String()) {
-		if err == nil {
-			_, err = fmt.Fprintln(out, indent+strings.TrimRight(line, " \n"))
-		}
-	}
-	return err
 }

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"fmt"
-	"strings"
-	"text/tabwriter"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -37,12 +35,11 @@ func newSlotList(streams Streams) *cobra.Command {
 				Slots []kappctrl.SlotStatus `json:"slots"`
 			}{slots})
 		}
-		table := tabwriter.NewWriter(streams.Out, 0, 0, 3, ' ', 0)
-		fmt.Fprintln(table, "NAME\tSLUG\tSTATE\tOBJECTS\tMESSAGE")
+		rows := [][]string{{"NAME", "SLUG", "STATE", "OBJECTS", "MESSAGE"}}
 		for _, slot := range slots {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\n", slot.Name, slot.Slug, slot.State, slot.Objects, strings.Join(strings.Fields(slot.Message), " "))
+			rows = append(rows, []string{slot.Name, slot.Slug, string(slot.State), strconv.Itoa(slot.Objects), slot.Message})
 		}
-		return table.Flush()
+		return printColumns(streams.Out, "", rows)
 	}
 	return cmd
 }

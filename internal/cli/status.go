@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -147,37 +145,31 @@ func newAppStatus(app *placedApp, result deploy.Result) appStatus {
 
 func (r statusReport) print(w io.Writer) error {
 	stateStyles := map[deploy.State]style{deploy.Ready: green, deploy.Progressing: yellow, deploy.Failed: red}
-	var text strings.Builder
 	for i, app := range r.Apps {
 		if i > 0 {
-			text.WriteString("\n")
+			fmt.Fprintln(w)
 		}
-		fmt.Fprintf(&text, "%s: %s\n", paint(w, bold, app.title), paint(w, stateStyles[app.State], string(app.State)))
-		for line := range strings.Lines(app.table()) {
-			fmt.Fprintf(&text, "  %s\n", strings.TrimSpace(line))
+		fmt.Fprintf(w, "%s: %s\n", paint(w, bold, app.title), paint(w, stateStyles[app.State], string(app.State)))
+		if err := printColumns(w, "  ", app.rows()); err != nil {
+			return err
 		}
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return nil
 }
 
-func (a appStatus) table() string {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	row := func(slot string, cells ...string) {
-		if len(a.Slots) > 1 {
-			cells = append([]string{slot}, cells...)
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	row("SLOT", "KIND", "NAMESPACE", "NAME", "STATE", "MESSAGE")
+func (a appStatus) rows() [][]string {
+	rows := [][]string{{"SLOT", "KIND", "NAMESPACE", "NAME", "STATE", "MESSAGE"}}
 	for _, o := range a.Objects {
 		state := string(o.State)
 		if o.Drifted {
 			state = "Drifted"
 		}
-		row(o.Slot, o.Kind, cmp.Or(o.Namespace, "-"), o.Name, state, strings.Join(strings.Fields(o.Message), " "))
+		rows = append(rows, []string{o.Slot, o.Kind, cmp.Or(o.Namespace, "-"), o.Name, state, o.Message})
 	}
-	_ = table.Flush()
-	return text.String()
+	if len(a.Slots) <= 1 {
+		for i, row := range rows {
+			rows[i] = row[1:]
+		}
+	}
+	return rows
 }

@@ -57,7 +57,8 @@ func exclusive(t *testing.T) *tenant {
 
 func onSharedCluster(t *testing.T) *tenant {
 	t.Helper()
-	suite.installed.Do(func() { suite.site = newSite(t, cluster.Shared(t)) })
+	controlPlane := cluster.Shared(t)
+	suite.installed.Do(func() { suite.site = newSite(t, controlPlane) })
 	if suite.admin == nil {
 		t.Fatal("the controller's manifests were not installed")
 	}

@@ -1,5 +1,9 @@
 // Package testbed gives tests the real programs that scripts/install-tools
-// installs, and berth's own. A missing program fails the test; nothing is skipped.
+// installs, and berth's own. Its folders start servers: cluster a control plane,
+// and gitserver, registry and webserver the sources.
+//
+// A missing program fails the test. The one way to skip is `go test -short`,
+// which passes over every test that asks for a program or a cluster.
 package testbed
 
 import (
@@ -32,10 +36,21 @@ func findRoot() string {
 	return dir
 }
 
+// SkipIfShort skips a test under `go test -short`, and never otherwise. Program,
+// Run and the cluster package call it, so a test needs it only when it reaches
+// them inside a sync.Once, or starts a program in some other way.
+func SkipIfShort(t testing.TB, needs string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("needs " + needs)
+	}
+}
+
 // Program returns the path of an installed program. "helm" is Helm 4 and
 // "helm3" Helm 3. "berth" and "protoc-gen-crd" are built from this checkout.
 func Program(t testing.TB, name string) string {
 	t.Helper()
+	SkipIfShort(t, name)
 	path, err := Find(name)
 	if err != nil {
 		t.Fatal(err)
@@ -76,6 +91,10 @@ func Path() string {
 // test with the command's stderr.
 func Run(t testing.TB, cmd *exec.Cmd) string {
 	t.Helper()
+	// Whoever runs the tests has Go.
+	if program := filepath.Base(cmd.Args[0]); program != "go" {
+		SkipIfShort(t, program)
+	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -40,6 +40,7 @@ var shared struct {
 // use. The package's TestMain must call Main.
 func Shared(t testing.TB) *Cluster {
 	t.Helper()
+	testbed.SkipIfShort(t, "a cluster")
 	shared.once.Do(func() { shared.cluster, shared.err = Start() })
 	if shared.err != nil {
 		t.Fatal(shared.err)
@@ -62,6 +63,7 @@ func Main(m *testing.M) {
 // New starts a cluster that ends with the test.
 func New(t testing.TB) *Cluster {
 	t.Helper()
+	testbed.SkipIfShort(t, "a cluster")
 	c, err := Start()
 	if err != nil {
 		t.Fatal(err)
@@ -95,10 +97,16 @@ const (
 )
 
 func (c *Cluster) startPlane() error {
-	etcd, etcdErr := testbed.Find("etcd")
-	server, serverErr := testbed.Find("kube-apiserver")
+	etcd, err := testbed.Find("etcd")
+	if err != nil {
+		return err
+	}
+	server, err := testbed.Find("kube-apiserver")
+	if err != nil {
+		return err
+	}
 	policy := filepath.Join(c.dir, "audit-policy.json")
-	if err := errors.Join(etcdErr, serverErr, os.WriteFile(policy, []byte(auditPolicy), 0o600)); err != nil {
+	if err := os.WriteFile(policy, []byte(auditPolicy), 0o600); err != nil {
 		return err
 	}
 	c.plane = &envtest.ControlPlane{

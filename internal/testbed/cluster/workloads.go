@@ -25,7 +25,8 @@ var healthyStatus = map[schema.GroupVersionResource]string{
 // PretendPodsRun reports every Deployment and StatefulSet as healthy until the
 // test ends, in place of the nodes that this cluster lacks.
 func (c *Cluster) PretendPodsRun(t testing.TB) {
-	client, done := dynamic.NewForConfigOrDie(c.Config), make(chan struct{})
+	client := dynamic.NewForConfigOrDie(c.Config)
+	done := make(chan struct{})
 	t.Cleanup(func() { <-done })
 	go func() {
 		defer close(done)

@@ -28,6 +28,7 @@ var isolated = []string{
 
 // Start runs `git http-backend`.
 func Start(t testing.TB) Server {
+	testbed.SkipIfShort(t, "git")
 	git, err := exec.LookPath("git")
 	if err != nil {
 		t.Fatal(err)
