@@ -23,28 +23,45 @@ func Differences(a, b Document) []string {
 	return differences("", left.Object, right.Object)
 }
 
-func differences(path string, a, b any) (paths []string) {
-	leftMap, leftIsMap := a.(map[string]any)
-	rightMap, rightIsMap := b.(map[string]any)
-	if (leftIsMap || a == nil) && (rightIsMap || b == nil) && len(leftMap)+len(rightMap) > 0 {
-		keys := slices.AppendSeq(slices.Collect(maps.Keys(leftMap)), maps.Keys(rightMap))
-		slices.Sort(keys)
-		for _, key := range slices.Compact(keys) {
-			paths = append(paths, differences(childPath(path, key), leftMap[key], rightMap[key])...)
-		}
-		return paths
+// differences walks two parsed values side by side.
+func differences(path string, left, right any) []string {
+	leftMap, leftIsMap := left.(map[string]any)
+	rightMap, rightIsMap := right.(map[string]any)
+	// A map that one side lacks is reported by its fields.
+	bothAreMaps := (leftIsMap || left == nil) && (rightIsMap || right == nil)
+	if bothAreMaps && len(leftMap)+len(rightMap) > 0 {
+		return mapDifferences(path, leftMap, rightMap)
 	}
-	leftList, _ := a.([]any)
-	if rightList, _ := b.([]any); len(leftList) > 0 && len(leftList) == len(rightList) {
-		for i := range leftList {
-			paths = append(paths, differences(path+"["+strconv.Itoa(i)+"]", leftList[i], rightList[i])...)
-		}
-		return paths
+	leftList, _ := left.([]any)
+	rightList, _ := right.([]any)
+	if len(leftList) > 0 && len(leftList) == len(rightList) {
+		return listDifferences(path, leftList, rightList)
 	}
-	if reflect.DeepEqual(a, b) {
+	if reflect.DeepEqual(left, right) {
 		return nil
 	}
 	return []string{path}
+}
+
+func mapDifferences(path string, left, right map[string]any) []string {
+	keys := slices.Collect(maps.Keys(left))
+	keys = slices.AppendSeq(keys, maps.Keys(right))
+	slices.Sort(keys)
+	var paths []string
+	for _, key := range slices.Compact(keys) {
+		paths = append(paths, differences(childPath(path, key), left[key], right[key])...)
+	}
+	return paths
+}
+
+// listDifferences takes two lists of one length.
+func listDifferences(path string, left, right []any) []string {
+	var paths []string
+	for i := range left {
+		itemPath := path + "[" + strconv.Itoa(i) + "]"
+		paths = append(paths, differences(itemPath, left[i], right[i])...)
+	}
+	return paths
 }
 
 func childPath(path, key string) string {
@@ -53,6 +70,3 @@ func childPath(path, key string) string {
 	}
 	return strings.TrimPrefix(path+"."+key, ".")
 }
-
-// IsObject reports whether the document has what Kubernetes needs to tell its type.
-func (d Document) IsObject() bool { return d.APIVersion != "" && d.Kind != "" }

@@ -1,9 +1,14 @@
 // Package manifest is the YAML that steps pass on, and the Kubernetes objects
 // in it. A document keeps the text that its step printed.
+//
+//	parse.go     splits text into a Stream, and reads each document's identity
+//	document.go  is one Document, and converts it to and from an object
+//	stream.go    joins documents, digests them and opens Lists
+//	print.go     prints either as YAML or JSON
+//	diff.go      names the fields in which two documents differ
 package manifest
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,7 +19,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/base/yamldoc"
 )
 
 // Document is one YAML document. Between steps it need not be an object, and
@@ -49,6 +53,9 @@ func (d Document) ID() ID {
 	}
 	return ID{Group: group, Kind: d.Kind, Namespace: d.Namespace, Name: d.Name}
 }
+
+// IsObject reports whether the document has what Kubernetes needs to tell its type.
+func (d Document) IsObject() bool { return d.APIVersion != "" && d.Kind != "" }
 
 // Slot returns the slug of the slot that the object belongs to.
 func (d Document) Slot() string {
@@ -85,10 +92,13 @@ func (d Document) Unstructured() (*unstructured.Unstructured, error) {
 func FromUnstructured(object *unstructured.Unstructured) (Document, error) {
 	text, err := yamlv2.Marshal(object.Object)
 	return Document{
-		Text:       text,
-		APIVersion: object.GetAPIVersion(), Kind: object.GetKind(),
-		Namespace: object.GetNamespace(), Name: object.GetName(),
-		Labels: stringsAt(object, "labels"), Annotations: stringsAt(object, "annotations"),
+		Text:        text,
+		APIVersion:  object.GetAPIVersion(),
+		Kind:        object.GetKind(),
+		Namespace:   object.GetNamespace(),
+		Name:        object.GetName(),
+		Labels:      stringsAt(object, "labels"),
+		Annotations: stringsAt(object, "annotations"),
 	}, err
 }
 
@@ -112,7 +122,9 @@ func stringsAt(object *unstructured.Unstructured, field string) map[string]strin
 // leaves the others as they are, even those that are not strings.
 func SetMetadata(object *unstructured.Unstructured, field, key, value string) error {
 	for _, path := range [][]string{{"metadata"}, {"metadata", field}} {
-		if found, ok, _ := unstructured.NestedFieldNoCopy(object.Object, path...); ok && found == nil {
+		// A key with nothing after it is null, and nothing can be set below a null.
+		found, exists, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
+		if exists && found == nil {
 			unstructured.RemoveNestedField(object.Object, path...)
 		}
 	}
@@ -120,36 +132,4 @@ func SetMetadata(object *unstructured.Unstructured, field, key, value string) er
 		return fmt.Errorf("%s %s: metadata.%s is not a map", object.GetKind(), object.GetName(), field)
 	}
 	return nil
-}
-
-type head struct {
-	APIVersion string `yaml:"apiVersion"`
-	Kind       string `yaml:"kind"`
-	Metadata   struct {
-		Namespace   string            `yaml:"namespace"`
-		Name        string            `yaml:"name"`
-		Labels      map[string]string `yaml:"labels"`
-		Annotations map[string]string `yaml:"annotations"`
-	} `yaml:"metadata"`
-}
-
-// parseDocument checks the syntax of all of text but decodes only its head.
-// It returns nil for a document that is empty or null.
-func parseDocument(text []byte) (*Document, *yamldoc.Error) {
-	if err := yamldoc.CheckLimits(text); err != nil {
-		return nil, err
-	}
-	var h *head
-	err := yamlv2.Unmarshal(text, &h)
-	if _, mistyped := errors.AsType[*yamlv2.TypeError](err); err != nil && !mistyped {
-		return nil, yamldoc.SyntaxError(err)
-	}
-	if h == nil {
-		return nil, nil
-	}
-	if !bytes.HasSuffix(text, []byte("\n")) {
-		text = append(text[:len(text):len(text)], '\n')
-	}
-	meta := h.Metadata
-	return &Document{text, h.APIVersion, h.Kind, meta.Namespace, meta.Name, meta.Labels, meta.Annotations}, nil
 }

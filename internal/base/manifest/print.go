@@ -14,21 +14,25 @@ const (
 	JSON Format = "json"
 )
 
+// jsonList is how kubectl prints several objects as JSON.
+type jsonList struct {
+	APIVersion string            `json:"apiVersion"`
+	Kind       string            `json:"kind"`
+	Items      []json.RawMessage `json:"items"`
+}
+
 // Print returns the stream as YAML documents, or as one JSON List.
 func (s Stream) Print(format Format) ([]byte, error) {
 	if format == YAML {
 		return s.YAML(), nil
 	}
-	list := struct {
-		APIVersion string            `json:"apiVersion"`
-		Kind       string            `json:"kind"`
-		Items      []json.RawMessage `json:"items"`
-	}{"v1", "List", make([]json.RawMessage, len(s))}
-	for i, doc := range s {
-		var err error
-		if list.Items[i], err = doc.JSON(); err != nil {
+	list := jsonList{APIVersion: "v1", Kind: "List", Items: []json.RawMessage{}}
+	for _, doc := range s {
+		item, err := doc.JSON()
+		if err != nil {
 			return nil, err
 		}
+		list.Items = append(list.Items, item)
 	}
 	data, err := json.Marshal(list)
 	if err != nil {

@@ -4,84 +4,13 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"runtime"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"berth.dev/berth/internal/base/yamldoc"
 )
 
 // Stream is documents in order.
 type Stream []Document
-
-// Parse splits YAML into its documents and drops the empty ones. A syntax
-// error is a *document.Error.
-func Parse(text []byte) (Stream, error) {
-	if len(text) > yamldoc.MaxSize {
-		return nil, fmt.Errorf("the output is larger than the limit of %d MiB", yamldoc.MaxSize>>20)
-	}
-	parts := split(text)
-	docs, errs := make([]*Document, len(parts)), make([]*yamldoc.Error, len(parts))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, part := range parts {
-		parse := func() error {
-			docs[i], errs[i] = parseDocument(part.text)
-			return nil
-		}
-		if len(part.text) < worthAGoroutine {
-			_ = parse()
-		} else {
-			group.Go(parse)
-		}
-	}
-	_ = group.Wait()
-
-	var stream Stream
-	for i, doc := range docs {
-		if errs[i] != nil {
-			return nil, &yamldoc.Error{Line: parts[i].linesBefore + max(errs[i].Line, 1), Message: errs[i].Message}
-		}
-		if doc != nil {
-			stream = append(stream, *doc)
-		}
-	}
-	return stream, nil
-}
-
-const worthAGoroutine = 16 << 10
-
-type part struct {
-	text        []byte
-	linesBefore int
-}
-
-// split cuts at document markers. YAML forbids one at the start of a line inside any scalar.
-func split(text []byte) []part {
-	var parts []part
-	start, startLine, offset, number := 0, 0, 0, 0
-	for line := range bytes.Lines(text) {
-		if rest, ok := afterMarker(line); ok {
-			parts = append(parts, part{text[start:offset], startLine})
-			start, startLine = offset+len(line)-len(rest), number
-			if len(rest) == 0 {
-				startLine++
-			}
-		}
-		offset, number = offset+len(line), number+1
-	}
-	return append(parts, part{text[start:], startLine})
-}
-
-func afterMarker(line []byte) (rest []byte, ok bool) {
-	if !bytes.HasPrefix(line, []byte("---")) && !bytes.HasPrefix(line, []byte("...")) {
-		return nil, false
-	}
-	rest = bytes.TrimLeft(line[3:], " \t\r\n")
-	return rest, len(line) == 3 || len(rest) < len(line)-3
-}
 
 // YAML returns the stream with a marker before each document.
 func (s Stream) YAML() []byte {
@@ -116,6 +45,8 @@ func (s Stream) Flatten() (Stream, error) {
 	return flat, nil
 }
 
+// items returns the objects in a List. Any other document stands for itself,
+// even one of a custom kind whose name ends in List.
 func (d Document) items() (Stream, error) {
 	if !strings.HasSuffix(d.Kind, "List") {
 		return Stream{d}, nil

@@ -1,6 +1,9 @@
 // Package mask hides Secret values in messages that berth did not write: an
 // engine's, or the API server's. It cannot know a value that a template has
 // transformed, other than by base64.
+//
+// scan.go lists what the secrets hold, in each spelling that a program prints.
+// spans.go finds those texts in a message, and mask.go replaces them.
 package mask
 
 import (
@@ -59,15 +62,18 @@ func dropQuotedLines(message string, secretLines map[string]bool) string {
 	})
 }
 
+// hide replaces each run of secret bytes with one Hidden, so overlapping secrets leave nothing behind.
 func hide(message string, scalars, names []string) string {
 	kept := keptSpans(message, names)
 	hidden := make([]bool, len(message))
 	for _, scalar := range scalars {
 		for _, at := range occurrences(message, scalar) {
-			if (len(scalar) >= distinctive || at.isWord(message)) && !kept.cover(at) {
-				for i := at.start; i < at.end; i++ {
-					hidden[i] = true
-				}
+			recognisable := len(scalar) >= distinctive || at.isWord(message)
+			if !recognisable || kept.cover(at) {
+				continue
+			}
+			for i := at.start; i < at.end; i++ {
+				hidden[i] = true
 			}
 		}
 	}

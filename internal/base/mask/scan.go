@@ -21,18 +21,27 @@ type contents struct {
 	lines   map[string]bool
 }
 
+// scanner collects contents as sets.
 type scanner struct {
 	scalars, keys, lines map[string]bool
 }
 
 func scan(secrets [][]byte) contents {
-	s := scanner{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	s := scanner{
+		scalars: map[string]bool{},
+		keys:    map[string]bool{},
+		lines:   map[string]bool{},
+	}
 	for _, secret := range secrets {
 		s.file(secret)
 	}
 	delete(s.scalars, "")
 	delete(s.lines, "")
-	return contents{slices.Collect(maps.Keys(s.scalars)), slices.Collect(maps.Keys(s.keys)), s.lines}
+	return contents{
+		scalars: slices.Collect(maps.Keys(s.scalars)),
+		keys:    slices.Collect(maps.Keys(s.keys)),
+		lines:   s.lines,
+	}
 }
 
 var (
@@ -41,6 +50,7 @@ var (
 	stringLiteral = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
 )
 
+// file records a secret whole, then its values if it is YAML, or else its lines.
 func (s scanner) file(data []byte) {
 	s.scalars[base64.StdEncoding.EncodeToString(data)] = true
 	if text, err := yamldoc.Text(data); err == nil {
@@ -66,9 +76,14 @@ func (s scanner) file(data []byte) {
 	}
 }
 
+// literals records the quoted strings of a line of code, except the names of ytt's modules.
 func (s scanner) literals(line string) {
+	if strings.Contains(line, "load(") {
+		return
+	}
 	for _, literal := range stringLiteral.FindAllStringSubmatch(line, -1) {
-		if text := literal[1] + literal[2]; !strings.HasPrefix(text, "@ytt:") && !strings.Contains(line, "load(") {
+		text := literal[1] + literal[2]
+		if !strings.HasPrefix(text, "@ytt:") {
 			s.spellings(text)
 		}
 	}
@@ -101,7 +116,8 @@ func (s scanner) scalar(node *yaml.Node) {
 	if kind := yamldoc.TypeOf(node); kind == yamldoc.Integer || kind == yamldoc.Number {
 		// Engines print 0x1F as 31, and Helm prints 12345678 as 1.2345678e+07.
 		var number float64
-		if canonical, err := yamldoc.JSON(node); err == nil && node.Decode(&number) == nil {
+		canonical, err := yamldoc.JSON(node)
+		if err == nil && node.Decode(&number) == nil {
 			s.spellings(string(canonical))
 			s.spellings(strconv.FormatFloat(number, 'g', -1, 64))
 		}
@@ -111,7 +127,8 @@ func (s scanner) scalar(node *yaml.Node) {
 // spellings records the ways in which programs print a value.
 func (s scanner) spellings(value string) {
 	asJSON, _ := json.Marshal(value)
-	for _, quoted := range []string{strconv.Quote(value), string(asJSON), "'" + strings.ReplaceAll(value, "'", `\'`) + "'"} {
+	singleQuoted := "'" + strings.ReplaceAll(value, "'", `\'`) + "'"
+	for _, quoted := range []string{strconv.Quote(value), string(asJSON), singleQuoted} {
 		s.scalars[quoted[1:len(quoted)-1]] = true
 	}
 	s.scalars[value] = true

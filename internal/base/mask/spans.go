@@ -10,8 +10,10 @@ import (
 // only as a whole word, or the value "a" would leave no message readable.
 const distinctive = 6
 
+// span is a range of bytes in a message.
 type span struct{ start, end int }
 
+// occurrences finds every place where part stands, overlapping ones too.
 func occurrences(text, part string) []span {
 	var spans []span
 	for from := 0; part != ""; from++ {
@@ -25,15 +27,23 @@ func occurrences(text, part string) []span {
 	return spans
 }
 
+// isWord reports whether neither end of the span lies inside a word.
 func (s span) isWord(text string) bool {
-	joins := func(a, b int) bool {
-		return a >= 0 && b < len(text) && isAlphanumeric(text[a]) && isAlphanumeric(text[b])
+	return !insideWord(text, s.start) && !insideWord(text, s.end)
+}
+
+func insideWord(text string, offset int) bool {
+	if offset == 0 || offset == len(text) {
+		return false
 	}
-	return !joins(s.start-1, s.start) && !joins(s.end-1, s.end)
+	return isAlphanumeric(text[offset-1]) && isAlphanumeric(text[offset])
 }
 
 func isAlphanumeric(c byte) bool {
-	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+	isDigit := '0' <= c && c <= '9'
+	isLower := 'a' <= c && c <= 'z'
+	isUpper := 'A' <= c && c <= 'Z'
+	return isDigit || isLower || isUpper
 }
 
 // positions are the file names, line numbers and value paths that say where a fault is.
@@ -41,6 +51,7 @@ var positions = regexp.MustCompile(`(?m)[\w./-]+\.(?:ya?ml|tpl|cue|star|json|txt
 
 type spans []span
 
+// keptSpans are the parts of a message that a reader needs to find the fault.
 func keptSpans(message string, names []string) spans {
 	var kept spans
 	for _, at := range positions.FindAllStringIndex(message, -1) {

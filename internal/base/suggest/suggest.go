@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,13 +13,18 @@ import (
 // Nearest returns the known name closest to name, ignoring case, and false
 // when there are no names. Ties go to the first in byte order.
 func Nearest(name string, known []string) (string, bool) {
-	best, bestDistance := "", -1
+	if len(known) == 0 {
+		return "", false
+	}
+	nearest := ""
+	least := math.MaxInt
 	for _, candidate := range slices.Sorted(slices.Values(known)) {
-		if d := distance(name, candidate); bestDistance < 0 || d < bestDistance {
-			best, bestDistance = candidate, d
+		if edits := distance(name, candidate); edits < least {
+			nearest = candidate
+			least = edits
 		}
 	}
-	return best, bestDistance >= 0
+	return nearest, true
 }
 
 // Hint returns a clause to append to a message about the unknown name, or ""

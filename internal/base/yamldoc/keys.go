@@ -9,7 +9,8 @@ import (
 // checkKeys refuses the keys that Fields could not report, as the engines' parsers do.
 func checkKeys(node *yaml.Node) error {
 	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 0 {
+		isKey := node.Kind == yaml.MappingNode && i%2 == 0
+		if isKey {
 			if fault := keyFault(Resolve(child), Resolve(node.Content[i+1])); fault != "" {
 				return &Error{Line: child.Line, Message: "not valid YAML: " + fault}
 			}

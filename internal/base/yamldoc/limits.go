@@ -27,22 +27,30 @@ var anchor = regexp.MustCompile(`&[\w-]+\s`)
 // is past the limits, leaves other faults to that parser, and costs little for
 // text that has neither anchors nor deep brackets.
 func CheckLimits(data []byte) *Error {
-	if mayAlias := bytes.IndexByte(data, '*') >= 0 && anchor.Match(data); !mayAlias && !hasDeepBrackets(data) {
+	mayHaveAliases := bytes.IndexByte(data, '*') >= 0 && anchor.Match(data)
+	if !mayHaveAliases && !hasDeepBrackets(data) {
 		return nil
 	}
 	_, err := Parse(data)
-	if fault, ok := errors.AsType[*Error](err); ok && (strings.Contains(fault.Message, "the limit") || strings.Contains(fault.Message, "max depth")) {
+	if fault, ok := errors.AsType[*Error](err); ok && isPastLimit(fault) {
 		return fault
 	}
 	return nil
 }
 
+// isPastLimit knows this package's limits, and the YAML parser's own on depth.
+func isPastLimit(fault *Error) bool {
+	return strings.Contains(fault.Message, "the limit") || strings.Contains(fault.Message, "max depth")
+}
+
+// hasDeepBrackets also counts the brackets in strings, so it can only rule depth out.
 func hasDeepBrackets(data []byte) bool {
 	depth := 0
-	for _, c := range data {
-		switch c {
+	for _, character := range data {
+		switch character {
 		case '[', '{':
-			if depth++; depth > MaxDepth {
+			depth++
+			if depth > MaxDepth {
 				return true
 			}
 		case ']', '}':
@@ -55,36 +63,52 @@ func hasDeepBrackets(data []byte) bool {
 // extent is the size of a node once its aliases are expanded.
 type extent struct{ nodes, depth, bytes int }
 
-type bounds struct {
+// limiter holds the documents of one file to the limits, without expanding an alias.
+type limiter struct {
+	// anchors has the extent of each anchored node that has been read to its end.
 	anchors map[*yaml.Node]extent
+	// aliased is what the file's aliases have added so far.
 	aliased extent
 }
 
-func (b *bounds) measure(node *yaml.Node, depth int) (extent, error) {
-	size := extent{nodes: 1, depth: 1, bytes: len(node.Value)}
-	if node.Kind == yaml.AliasNode {
-		var complete bool
-		if size, complete = b.anchors[node.Alias]; !complete {
-			return size, &Error{Line: node.Line, Message: "an alias refers to the node that contains it"}
-		}
-		b.aliased.nodes += size.nodes
-		b.aliased.bytes += size.bytes
-		if b.aliased.nodes > MaxAliasNodes || b.aliased.bytes > MaxSize {
-			return size, &Error{Line: node.Line, Message: fmt.Sprintf("aliases expand past the limit of %d nodes or %d MiB", MaxAliasNodes, MaxSize>>20)}
-		}
+// measure returns the extent of a node that stands at a depth.
+func (l *limiter) measure(node *yaml.Node, depth int) (extent, error) {
+	size, err := l.ownExtent(node)
+	if err != nil {
+		return size, err
 	}
 	if depth+size.depth-1 > MaxDepth {
 		return size, &Error{Line: node.Line, Message: fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)}
 	}
 	for _, child := range node.Content {
-		inner, err := b.measure(child, depth+1)
+		inner, err := l.measure(child, depth+1)
 		if err != nil {
 			return size, err
 		}
-		size = extent{size.nodes + inner.nodes, max(size.depth, inner.depth+1), size.bytes + inner.bytes}
+		size.nodes += inner.nodes
+		size.bytes += inner.bytes
+		size.depth = max(size.depth, inner.depth+1)
 	}
 	if node.Anchor != "" {
-		b.anchors[node] = size
+		l.anchors[node] = size
+	}
+	return size, nil
+}
+
+// ownExtent leaves out a node's children. An alias counts as all that it stands for.
+func (l *limiter) ownExtent(node *yaml.Node) (extent, error) {
+	if node.Kind != yaml.AliasNode {
+		return extent{nodes: 1, depth: 1, bytes: len(node.Value)}, nil
+	}
+	size, complete := l.anchors[node.Alias]
+	if !complete {
+		return size, &Error{Line: node.Line, Message: "an alias refers to the node that contains it"}
+	}
+	l.aliased.nodes += size.nodes
+	l.aliased.bytes += size.bytes
+	if l.aliased.nodes > MaxAliasNodes || l.aliased.bytes > MaxSize {
+		message := fmt.Sprintf("aliases expand past the limit of %d nodes or %d MiB", MaxAliasNodes, MaxSize>>20)
+		return size, &Error{Line: node.Line, Message: message}
 	}
 	return size, nil
 }

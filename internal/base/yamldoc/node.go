@@ -29,13 +29,16 @@ var booleans = map[string]bool{
 
 // TypeOf returns the type that YAML 1.1 gives a node.
 func TypeOf(node *yaml.Node) Type {
-	switch node = Resolve(node); node.Kind {
+	node = Resolve(node)
+	switch node.Kind {
 	case yaml.MappingNode:
 		return Object
 	case yaml.SequenceNode:
 		return Array
 	}
-	if _, ok := booleans[node.Value]; ok && (node.Style == 0 || node.ShortTag() == "!!bool") {
+	_, isBooleanWord := booleans[node.Value]
+	isPlain := node.Style == 0
+	if isBooleanWord && (isPlain || node.ShortTag() == "!!bool") {
 		return Boolean
 	}
 	switch node.ShortTag() {
@@ -70,13 +73,15 @@ type Field struct {
 // Fields returns a map's entries in order, with aliases resolved and `<<`
 // merged. Of two with one name, the later value wins.
 func Fields(node *yaml.Node) []Field {
-	if node = Resolve(node); node.Kind != yaml.MappingNode {
+	node = Resolve(node)
+	if node.Kind != yaml.MappingNode {
 		return nil
 	}
 	fields := make([]Field, 0, len(node.Content)/2)
 	index := make(map[string]int, len(node.Content)/2)
 	add := func(field Field, replace bool) {
-		if at, seen := index[field.Name]; !seen {
+		at, seen := index[field.Name]
+		if !seen {
 			index[field.Name] = len(fields)
 			fields = append(fields, field)
 		} else if replace {
@@ -84,11 +89,13 @@ func Fields(node *yaml.Node) []Field {
 		}
 	}
 	for i := 0; i+1 < len(node.Content); i += 2 {
-		key, value := Resolve(node.Content[i]), Resolve(node.Content[i+1])
+		key := Resolve(node.Content[i])
+		value := Resolve(node.Content[i+1])
 		if key.ShortTag() != "!!merge" {
 			add(Field{Name: keyName(key), Key: key, Value: value}, true)
 			continue
 		}
+		// A merged entry never replaces one that the map already has.
 		for _, source := range mergeSources(value) {
 			for _, field := range Fields(source) {
 				add(field, false)
@@ -125,17 +132,19 @@ func Lookup(node *yaml.Node, path ...string) *yaml.Node {
 				next = field.Value
 			}
 		}
-		if node = next; node == nil {
+		if next == nil {
 			return nil
 		}
+		node = next
 	}
 	return node
 }
 
 // Scalar returns the text of the scalar at a path of keys, or "".
 func Scalar(node *yaml.Node, path ...string) string {
-	if node = Lookup(node, path...); node == nil || IsNull(node) {
+	found := Lookup(node, path...)
+	if found == nil || IsNull(found) {
 		return ""
 	}
-	return node.Value
+	return found.Value
 }

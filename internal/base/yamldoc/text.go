@@ -1,66 +1,44 @@
-// Package yamldoc reads the YAML and JSON that people write, however their
-// editor saved it, and refuses documents that are built to exhaust memory.
 package yamldoc
 
 import (
 	"bytes"
-	"errors"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-var utf8Mark = []byte("\xef\xbb\xbf")
-
-// Text returns data as UTF-8 with no byte-order marks and with LF line ends.
-// Clean input is returned as it is, uncopied.
-func Text(data []byte) ([]byte, error) {
-	if utf16Encoding(data) != nil && len(data)%2 != 0 {
-		return nil, errors.New("the text is UTF-16 but ends in half a character; save it again as UTF-8")
-	}
-	data = UTF8(data)
-	if !utf8.Valid(data) {
-		return nil, &Error{Line: firstInvalidLine(data), Message: "the text is not UTF-8; save it again as UTF-8"}
-	}
-	if bytes.IndexByte(data, '\r') >= 0 {
-		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
-	if bytes.Contains(data, utf8Mark) {
-		// Files joined with cat leave their marks at the start of a line.
-		data = bytes.ReplaceAll(data, append([]byte("\n"), utf8Mark...), []byte("\n"))
-	}
-	return data, nil
-}
-
-// UTF8 decodes UTF-16 and drops a leading byte-order mark. It changes nothing
-// else, which suits templates, whose bytes may go into a checksum.
+// UTF8 decodes data as its byte-order mark says, and drops the mark. It changes
+// nothing else, which suits templates, whose bytes may go into a checksum.
 func UTF8(data []byte) []byte {
-	if from := utf16Encoding(data); from != nil {
-		if decoded, err := from.NewDecoder().Bytes(data); err == nil {
-			data = decoded
-		}
-	}
-	return bytes.TrimPrefix(data, utf8Mark)
+	// Neither the UTF-16 decoders nor Nop can fail on a whole input.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text
 }
 
-// utf16Encoding recognises UTF-16 by its mark, or else by a first character in ASCII.
-func utf16Encoding(data []byte) encoding.Encoding {
-	switch {
-	case len(data) < 2:
-		return nil
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+// Text is UTF8 for a file that is read line by line: its lines end in LF.
+func Text(data []byte) ([]byte, error) {
+	text := UTF8(data)
+	if !utf8.Valid(text) {
+		return nil, &Error{Line: firstInvalidLine(text), Message: "the text is not UTF-8; save it again as UTF-8"}
 	}
-	return nil
+	text = replace(text, "\r\n", "\n")
+	text = replace(text, "\r", "\n")
+	// YAML allows a mark before each document, which is where cat leaves them.
+	return replace(text, "\n\ufeff", "\n"), nil
 }
 
-func firstInvalidLine(data []byte) int {
+// replace is bytes.ReplaceAll, but does not copy a text that it leaves alone.
+func replace(text []byte, from, to string) []byte {
+	if !bytes.Contains(text, []byte(from)) {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte(from), []byte(to))
+}
+
+func firstInvalidLine(text []byte) int {
 	number := 1
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(text) {
 		if !utf8.Valid(line) {
 			break
 		}

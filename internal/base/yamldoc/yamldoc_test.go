@@ -43,7 +43,6 @@ func TestEveryWayOfSavingAFileReadsTheSame(t *testing.T) {
 		"joined marks":    "\ufeffa: |\n  é/😀\n\ufeff---\nb: 1",
 		"UTF-16LE":        utf16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16BE":        utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16, no mark": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 		"empty documents": "---\n# nothing\n---\n" + clean + "---\nnull\n---\n",
 		"JSON stream":     "{\n\t\"a\": \"\\u00e9\\/\\ud83d\\ude00\\n\"\n}\n{\"b\":1}",
 	} {
@@ -69,6 +68,42 @@ func TestJSONIsWhatKubectlWouldSend(t *testing.T) {
 		text, _ := yaml.Marshal(r.Map(3))
 		check(string(text))
 	})
+}
+
+func TestJSONInAnySpellingGivesTheSameValue(t *testing.T) {
+	check := func(text string) {
+		var got, want any
+		if err := json.Unmarshal([]byte(text), &want); err != nil {
+			t.Fatal(err)
+		}
+		if err := json.Unmarshal([]byte(asJSON(t, text)), &got); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %v (%v), want %v", text, got, err, want)
+		}
+		// The engines read what YAML returns with a parser of their own.
+		converted, _ := YAML([]byte(text))
+		got = nil
+		if err := yaml.Unmarshal(converted, &got); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q as YAML: got %v (%v), want %v", text, got, err, want)
+		}
+	}
+	check("\t{\"a\"\n\t:\n1\n,\"b\" :[1E+2,-0.5e-1,true,null]}\t\n")
+	check(`["\/", "\\/", "\uD83D\uDE00", "\ud83d", "\u0000\b\f", "on", {"<<": {"a": 1}}]`)
+	check("{\"raw\": \"\u007f \u0085 \u2028 \u2029 \ufeff \uffff\"}")
+	check(`{"` + strings.Repeat("k", 1022) + `": 1, "` + strings.Repeat("k", 5000) + `":2}`)
+	random.Each(t, 300, func(r random.Source) {
+		text, _ := json.MarshalIndent(r.Map(3), "\t", "\t")
+		check(strings.ReplaceAll(string(text), "/", `\/`))
+	})
+}
+
+func TestJSONKeepsItsLines(t *testing.T) {
+	roots, err := Parse([]byte("\n{\"a\": 1}\n\n{\n\t\"b\"\n:\n  2}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if value := Lookup(roots[1], "b"); value.Line != 7 || value.Column != 3 {
+		t.Errorf("the value is at %d:%d, want 7:3", value.Line, value.Column)
+	}
 }
 
 func aliasBomb() string {
@@ -99,6 +134,7 @@ func TestErrorsGiveALineAndQuoteNothing(t *testing.T) {
 		"a: 1\nb: hunter2: x\n":  "f:2: not valid YAML",
 		"a: *hunter2\n":          "f: not valid YAML: unknown anchor",
 		"a: 1\nb: hunter2\xff":   "f:2: the text is not UTF-8",
+		"a\x00:\x00 \x001\x00":   "f: not valid YAML: control characters are not allowed (if the file is UTF-16",
 		"a: &hunter2 [*hunter2]": "f:1: an alias refers to the node that contains it",
 	} {
 		_, err := Parse([]byte(text))
