@@ -50,9 +50,9 @@ func BenchmarkDeployFiveThousandObjects(b *testing.B) {
 	}
 	first, second := configMaps(b, objects, "first"), configMaps(b, objects, "second")
 	for b.Loop() {
-		call(b, "install", func() (deploy.Result, error) { return app.Apply(b.Context(), inv, first) })
+		call(b, "install", func() (deploy.Result, error) { return app.Sync(b.Context(), inv, first) })
 		call(b, "resync", func() (deploy.Result, error) { return app.Check(b.Context(), inv) })
-		call(b, "change-one", func() (deploy.Result, error) { return app.Apply(b.Context(), inv, second) })
+		call(b, "change-one", func() (deploy.Result, error) { return app.Sync(b.Context(), inv, second) })
 		call(b, "delete", func() (deploy.Result, error) { return app.Delete(b.Context(), inv) })
 	}
 }

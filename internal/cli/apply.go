@@ -71,7 +71,7 @@ func (c *applyCommand) run(ctx context.Context, args []string) error {
 }
 
 // present prints the plans, and reports whether there is anything to agree to.
-func (c *applyCommand) present(ctx context.Context, apps []*placedApp, plans []deploy.Plan) (changes bool) {
+func (c *applyCommand) present(ctx context.Context, apps []*placedApp, plans []*deploy.Plan) (changes bool) {
 	for i, app := range apps {
 		if app.resource.Spec.Paused || app.resource.Spec.Canceled {
 			c.streams.warn(app.title + ": spec.paused and spec.canceled stop only the controller")
@@ -89,13 +89,16 @@ func (c *applyCommand) present(ctx context.Context, apps []*placedApp, plans []d
 	return changes
 }
 
-func (c *applyCommand) apply(ctx context.Context, app *placedApp, plan deploy.Plan) error {
+func (c *applyCommand) apply(ctx context.Context, app *placedApp, plan *deploy.Plan) error {
 	app.Options.NoWait = app.Options.NoWait || !c.waiting.wait
 	timeout := cmp.Or(c.waiting.timeout, app.Options.WaitTimeout)
 	_, err := newFollower(c.streams, app, plan.Warnings).follow(ctx, timeout, func() (deploy.Result, error) {
-		result, err := app.Apply(ctx, app.inventory, app.desired)
-		app.desired.Retry = false
-		return result, err
+		if app.desired.Retry {
+			// The first round carries out the plan that was shown.
+			app.desired.Retry = false
+			return app.Apply(ctx, plan)
+		}
+		return app.Sync(ctx, app.inventory, app.desired)
 	})
 	if err == nil && app.Options.NoWait {
 		fmt.Fprintf(c.streams.Err, "%s is applied\n", app.title)

@@ -145,7 +145,7 @@ func (f *clusterInputs) report(streams Streams, app *placedApp, warnings []strin
 }
 
 // diffAll plans each App as if those before it had been applied.
-func (f *clusterInputs) diffAll(ctx context.Context, streams Streams, apps []*placedApp) (plans []deploy.Plan, _ error) {
+func (f *clusterInputs) diffAll(ctx context.Context, streams Streams, apps []*placedApp) (plans []*deploy.Plan, _ error) {
 	changed := false
 	for _, app := range apps {
 		desired := app.desired

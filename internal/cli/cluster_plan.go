@@ -18,7 +18,7 @@ var actionStyles = map[deploy.Action]style{
 }
 
 // printPlan prints an App's changes, each with its diff if withDiffs is set.
-func printPlan(w io.Writer, app *placedApp, plan deploy.Plan, withDiffs bool) {
+func printPlan(w io.Writer, app *placedApp, plan *deploy.Plan, withDiffs bool) {
 	fmt.Fprintf(w, "%s: %s\n", paint(w, bold, app.title), countChanges(plan))
 	for _, change := range plan.Changes {
 		if change.Action == deploy.None {
@@ -47,7 +47,7 @@ func printHunks(w io.Writer, diff string) {
 	}
 }
 
-func countChanges(plan deploy.Plan) string {
+func countChanges(plan *deploy.Plan) string {
 	counts := map[deploy.Action]int{}
 	for _, change := range plan.Changes {
 		counts[change.Action]++
@@ -65,7 +65,7 @@ func countChanges(plan deploy.Plan) string {
 }
 
 // planErrors says what the server or the render refuses in any of the plans.
-func planErrors(apps []*placedApp, plans []deploy.Plan) error {
+func planErrors(apps []*placedApp, plans []*deploy.Plan) error {
 	var errs []error
 	for i, plan := range plans {
 		if err := plan.Err(); err != nil {

@@ -46,9 +46,12 @@ func (c *deleteCommand) run(ctx context.Context, args []string) error {
 	// A later App may need an earlier one's definitions and operators until it has gone.
 	slices.Reverse(apps)
 	apps = slices.DeleteFunc(apps, c.passOver)
-	plans := make([]deploy.Plan, len(apps))
+	plans := make([]*deploy.Plan, len(apps))
 	for i, app := range apps {
-		if plans[i], err = app.DiffDelete(ctx, app.inventory); err != nil {
+		if plans[i], err = app.PlanDelete(ctx, app.inventory); err != nil {
+			return app.fault(err)
+		}
+		if err := app.DryRun(ctx, plans[i]); err != nil {
 			return app.fault(err)
 		}
 	}

@@ -97,7 +97,7 @@ func (c *diffCommand) run(ctx context.Context, args []string) (changed bool, err
 }
 
 // narrow keeps what concerns the slot, and reports whether any App has it.
-func (c *diffCommand) narrow(plans []deploy.Plan) (found bool) {
+func (c *diffCommand) narrow(plans []*deploy.Plan) (found bool) {
 	for i, plan := range plans {
 		name := string(c.slot)
 		for _, slot := range plan.Slots {
@@ -135,7 +135,7 @@ type objectName struct {
 	Slot      string `json:"slot"`
 }
 
-func newDiffReport(apps []*placedApp, plans []deploy.Plan) (report diffReport) {
+func newDiffReport(apps []*placedApp, plans []*deploy.Plan) (report diffReport) {
 	for i, plan := range plans {
 		app := appChanges{Namespace: apps[i].resource.Namespace, Name: apps[i].Name, Changes: []objectChange{}}
 		for _, c := range plan.Changes {

@@ -37,7 +37,7 @@ func (p *pass) converge() (outcome, error) {
 	desired := deploy.Desired{Revision: pipeline.Revision(render.digest, render.Result)}
 	desired.Retry, p.retry = p.retry, false
 	repair = p.inventory.Digest == desired.Digest && p.status.Is(kappctrl.Ready) || repair
-	result, err := p.target.Apply(ctx, p.inventory, desired)
+	result, err := p.target.Sync(ctx, p.inventory, desired)
 	p.warnings.deploy = result.Warnings
 	if result.Wrote() && repair {
 		p.Metrics.Repairs.Inc()

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"context"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -71,7 +70,12 @@ func (m Migration) compare(ctx context.Context, installs installState, app *kapp
 		return result
 	}
 	plan, err := m.diff(ctx, app, result.target, inv)
-	result.Changes, result.Err = plan.Changes, cmp.Or(err, plan.Err())
+	if err != nil {
+		result.Err = err
+		return result
+	}
+	result.Changes = plan.Changes
+	result.Err = plan.Err()
 	switch {
 	case result.Err != nil:
 	case plan.Changed():
@@ -82,10 +86,10 @@ func (m Migration) compare(ctx context.Context, installs installState, app *kapp
 	return result
 }
 
-func (m Migration) diff(ctx context.Context, app *kappctrl.App, target prepare.Target, inv *inventory.Inventory) (deploy.Plan, error) {
+func (m Migration) diff(ctx context.Context, app *kappctrl.App, target prepare.Target, inv *inventory.Inventory) (*deploy.Plan, error) {
 	desired, err := m.Preparer.Desired(ctx, app, target)
 	if err != nil {
-		return deploy.Plan{}, err
+		return nil, err
 	}
 	return target.Diff(ctx, inv, desired)
 }

@@ -50,6 +50,8 @@ type Desired struct {
 	revision.Revision
 	// Retry runs a Job or Pod again if it failed and has been removed.
 	Retry bool
+	// Rollback says that the revision is an earlier one. No CustomResourceDefinition is then removed or taken back.
+	Rollback bool
 	// FollowsOthers tells Diff that other Apps will be applied first, and may bring a kind or a namespace that is missing.
 	FollowsOthers bool
 }

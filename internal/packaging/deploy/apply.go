@@ -18,12 +18,14 @@ import (
 // as far as the order allows. Call it again while Current is false.
 //
 // An error is the App's as a whole. What goes wrong with an object or a slot is in the Result.
-func (a App) Apply(ctx context.Context, inv *inventory.Inventory, desired Desired) (Result, error) {
-	ctx, r := a.newRollout(ctx, inv, desired)
-	steps, err := r.plan(ctx)
-	if err != nil {
-		return Result{Inventory: inv}, err
+func (a App) Apply(ctx context.Context, plan *Plan) (Result, error) {
+	r, steps, inv := plan.rollout, plan.steps, plan.rollout.stored
+	r.App = a
+	ctx = r.listen(ctx)
+	if r.deleting {
+		return r.delete(ctx, steps)
 	}
+	var err error
 	if slices.ContainsFunc(r.items, (*item).unrecorded) {
 		// Saved before writing: after a crash, the next run still knows what to prune.
 		if err := r.recordFirst(ctx); err != nil {
@@ -36,6 +38,15 @@ func (a App) Apply(ctx context.Context, inv *inventory.Inventory, desired Desire
 		err = r.save(ctx, r.snapshot(wrote))
 	}
 	return r.result(), cmp.Or(ctx.Err(), err)
+}
+
+// Sync plans and applies.
+func (a App) Sync(ctx context.Context, inv *inventory.Inventory, desired Desired) (Result, error) {
+	plan, err := a.Plan(ctx, inv, desired)
+	if err != nil {
+		return Result{Inventory: inv}, err
+	}
+	return a.Apply(ctx, plan)
 }
 
 // plan runs the phases that write nothing.

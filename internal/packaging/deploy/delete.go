@@ -11,17 +11,23 @@ import (
 // Delete removes the App's objects as far as the order allows, and then its
 // inventory. Call it again until the Result is Ready; until then its inventory lists what remains.
 func (a App) Delete(ctx context.Context, inv *inventory.Inventory) (Result, error) {
-	ctx, r, err := a.newDeletion(ctx, inv)
+	plan, err := a.PlanDelete(ctx, inv)
 	if err != nil {
 		return Result{Inventory: inv}, err
 	}
+	return a.Apply(ctx, plan)
+}
+
+func (r *rollout) delete(ctx context.Context, steps map[string][]*step) (_ Result, err error) {
+	r.Options.NoWait = r.Options.Delete.NoWait
+	inv := r.stored
 	// Once a StatefulSet is gone, nothing else leads to its claims.
-	if r.addClaims(ctx) {
+	if r.foundClaims {
 		if err := r.saveRemains(ctx); err != nil {
 			return Result{Inventory: inv}, err
 		}
 	}
-	r.advance(ctx, r.scheduleDeletion())
+	r.advance(ctx, steps)
 	if err = ctx.Err(); err != nil || len(r.withEntries().Entries) > 0 {
 		err = errors.Join(err, r.saveRemains(ctx))
 	} else {

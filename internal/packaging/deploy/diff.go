@@ -24,6 +24,9 @@ type Plan struct {
 	// Slots are Failed where the render or the server refuses something, and otherwise Ready.
 	Slots    []SlotStatus
 	Warnings []string
+
+	rollout *rollout
+	steps   map[string][]*step
 }
 
 // Change is what would be done to one object.
@@ -49,33 +52,56 @@ func (p Plan) Err() error {
 }
 
 // Only returns the part of the plan that concerns one slot.
-func (p Plan) Only(slot string) Plan {
+func (p Plan) Only(slot string) *Plan {
 	p.Changes = slices.DeleteFunc(slices.Clone(p.Changes), func(c Change) bool { return c.Slot != slot })
 	p.Slots = slices.DeleteFunc(slices.Clone(p.Slots), func(s SlotStatus) bool { return s.Name != slot })
-	return p
+	return &p
 }
 
-// Diff returns what Apply would do, by asking the server for dry runs. For an
-// App that kapp deployed, taking over is no change in itself.
-func (a App) Diff(ctx context.Context, inv *inventory.Inventory, desired Desired) (Plan, error) {
-	a.Client = a.Client.DryRun()
+// Plan works out what it takes to bring the cluster to desired. It writes nothing.
+func (a App) Plan(ctx context.Context, inv *inventory.Inventory, desired Desired) (*Plan, error) {
 	ctx, r := a.newRollout(ctx, inv, desired)
 	steps, err := r.plan(ctx)
 	if err != nil {
-		return Plan{}, err
+		return nil, err
 	}
-	return r.rehearse(ctx, steps)
+	return &Plan{rollout: r, steps: steps}, nil
 }
 
-// DiffDelete returns what Delete would do.
-func (a App) DiffDelete(ctx context.Context, inv *inventory.Inventory) (Plan, error) {
-	a.Client = a.Client.DryRun()
+// PlanDelete works out what it takes to delete the App. It writes nothing.
+func (a App) PlanDelete(ctx context.Context, inv *inventory.Inventory) (*Plan, error) {
 	ctx, r, err := a.newDeletion(ctx, inv)
 	if err != nil {
-		return Plan{}, err
+		return nil, err
 	}
-	r.addClaims(ctx)
-	return r.rehearse(ctx, r.scheduleDeletion())
+	r.foundClaims = r.addClaims(ctx)
+	return &Plan{rollout: r, steps: r.scheduleDeletion()}, nil
+}
+
+// DryRun fills in the plan's diffs and refusals, by asking the server for dry runs.
+func (a App) DryRun(ctx context.Context, plan *Plan) error {
+	r := plan.rollout
+	r.Client = a.Client.DryRun()
+	var before []item
+	for _, it := range r.items {
+		before = append(before, *it)
+	}
+	tried, err := r.rehearse(r.listen(ctx), plan.steps)
+	plan.Changes, plan.Slots, plan.Warnings = tried.Changes, tried.Slots, tried.Warnings
+	for i, it := range r.items {
+		*it = before[i]
+		it.read = false
+	}
+	return err
+}
+
+// Diff returns a plan that has had its dry run.
+func (a App) Diff(ctx context.Context, inv *inventory.Inventory, desired Desired) (*Plan, error) {
+	plan, err := a.Plan(ctx, inv, desired)
+	if err != nil {
+		return nil, err
+	}
+	return plan, a.DryRun(ctx, plan)
 }
 
 func (r *rollout) rehearse(ctx context.Context, slots map[string][]*step) (Plan, error) {

@@ -10,7 +10,7 @@ import (
 )
 
 // wantPlan checks a plan's changes, and returns their diffs.
-func (f *fixture) wantPlan(plan deploy.Plan, want ...string) (diffs string) {
+func (f *fixture) wantPlan(plan *deploy.Plan, want ...string) (diffs string) {
 	f.Helper()
 	var got []string
 	for _, change := range plan.Changes {

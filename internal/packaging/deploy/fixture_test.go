@@ -152,7 +152,7 @@ func (f *fixture) inventory() *inventory.Inventory {
 func (f *fixture) restart() { f.inv = nil }
 
 func (f *fixture) try(desired deploy.Desired) (deploy.Result, error) {
-	result, err := f.Apply(f.ctx, f.inventory(), desired)
+	result, err := f.Sync(f.ctx, f.inventory(), desired)
 	f.inv = result.Inventory
 	return result, err
 }
@@ -191,7 +191,7 @@ func (f *fixture) check() deploy.Result {
 	return f.keep(f.Check(f.ctx, f.inventory()))
 }
 
-func (f *fixture) diff(docs ...string) deploy.Plan {
+func (f *fixture) diff(docs ...string) *deploy.Plan {
 	f.Helper()
 	plan, err := f.Diff(f.ctx, f.inventory(), f.desired(docs...))
 	if err != nil {

@@ -30,7 +30,7 @@ type rollout struct {
 	items   []*item
 	slots   map[string]*slot
 	// deleting is true when the whole App goes.
-	deleting bool
+	deleting, foundClaims bool
 
 	masker mask.Masker
 	masks  func() func(string) string
@@ -90,7 +90,11 @@ func (a App) newRollout(ctx context.Context, inv *inventory.Inventory, desired D
 			r.slots[entry.Slot] = &slot{removed: true}
 		}
 	}
-	return kube.WithWarnings(ctx, func(text string) { r.warn("the API server warns: " + r.hide(text)) }), r
+	return r.listen(ctx), r
+}
+
+func (r *rollout) listen(ctx context.Context) context.Context {
+	return kube.WithWarnings(ctx, func(text string) { r.warn("the API server warns: " + r.hide(text)) })
 }
 
 // recordedItem returns an item for an entry that the render does not speak for.
