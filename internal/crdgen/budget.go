@@ -2,7 +2,6 @@ package crdgen
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/diag"
 	"berth.dev/berth/internal/crdgen/openapi"
 )
@@ -92,27 +90,4 @@ func abridge(path string) string {
 		return strings.Join(steps[:kept], ".") + " ... " + strings.Join(steps[len(steps)-kept:], ".")
 	}
 	return path
-}
-
-// checkSize reports a CRD that the usual ways of installing it would fail on.
-func checkSize(root annotation.Root, crd CRD, report *diag.Report) {
-	text, _ := json.Marshal(crd) // Every field of a CRD encodes.
-	if len(text) <= applyLimit {
-		return
-	}
-	var heaviest []string
-	for _, weight := range crd.Spec.Versions[0].Schema.Root.Heaviest(3) {
-		heaviest = append(heaviest, fmt.Sprintf("%s (%d KiB)", abridge(weight.Path), weight.Bytes>>10))
-	}
-	tell := report.Warnf
-	consequence := "`kubectl apply` fails at 262144; use `kubectl apply --server-side`, or"
-	switch {
-	case len(text) > requestLimit:
-		tell = report.Errorf
-		consequence = "an API server reads at most 3 MiB;"
-	case len(text) > etcdLimit:
-		consequence = "`kubectl apply` fails at 262144, and etcd by default at 1.5 MiB;"
-	}
-	tell(root.At(""), "the CRD %s is %d bytes as JSON, and %s %s; the heaviest paths are %s",
-		crd.Metadata.Name, len(text), consequence, trimAdvice, strings.Join(heaviest, ", "))
 }

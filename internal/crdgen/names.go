@@ -46,9 +46,8 @@ func checkNames(root annotation.Root, report *diag.Report) {
 	if required("api_group", option.GetApiGroup(), "shop.example.com") {
 		checkGroup(root, report)
 	}
-	const longestKind = longestLabel - len("List")
-	if kind := option.GetKind(); required("kind", kind, string(root.Message.Name())) && (!kindSyntax.MatchString(kind) || len(kind) > longestKind) {
-		report.Errorf(root.At("kind"), "Kubernetes refuses kind %q; use up to %d letters and digits, starting with a letter", kind, longestKind)
+	if required("kind", option.GetKind(), string(root.Message.Name())) {
+		checkKind(root, report)
 	}
 	if required("singular", option.GetSingular(), lower) {
 		label("singular", option.GetSingular())
@@ -66,8 +65,18 @@ func checkNames(root annotation.Root, report *diag.Report) {
 	checkAnnotations(root, report)
 }
 
+func checkKind(root annotation.Root, report *diag.Report) {
+	// The list's kind must be a label too.
+	const longestKind = longestLabel - len("List")
+	kind := root.CRD.GetKind()
+	if !kindSyntax.MatchString(kind) || len(kind) > longestKind {
+		report.Errorf(root.At("kind"), "Kubernetes refuses kind %q; use up to %d letters and digits, starting with a letter", kind, longestKind)
+	}
+}
+
 func checkGroup(root annotation.Root, report *diag.Report) {
-	group, at := root.CRD.GetApiGroup(), root.At("api_group")
+	group := root.CRD.GetApiGroup()
+	at := root.At("api_group")
 	switch {
 	case !domainSyntax.MatchString(group) || !strings.Contains(group, "."):
 		report.Errorf(at, `Kubernetes refuses api_group %q; use a lower-case domain name with a dot in it, such as "shop.example.com"`, group)
@@ -78,41 +87,48 @@ func checkGroup(root annotation.Root, report *diag.Report) {
 	}
 }
 
+// isApproval takes what the server takes: a URL, or an admission that there is none.
 func isApproval(text string) bool {
+	if strings.HasPrefix(text, "unapproved") {
+		return true
+	}
 	link, err := url.ParseRequestURI(text)
-	return strings.HasPrefix(text, "unapproved") || err == nil && link.Host != "" && link.Scheme != ""
+	return err == nil && link.Host != "" && link.Scheme != ""
 }
 
 func checkAnnotations(root annotation.Root, report *diag.Report) {
 	for _, key := range slices.Sorted(maps.Keys(root.CRD.GetAnnotations())) {
-		prefix, name, hasPrefix := strings.Cut(key, "/")
-		if !hasPrefix {
-			name = key
-		}
-		if !annotationNameSyntax.MatchString(name) || hasPrefix && (!domainSyntax.MatchString(strings.ToLower(prefix)) || len(prefix) > longestDomain) {
+		if !isAnnotationKey(key) {
 			report.Errorf(root.At("annotations"), `Kubernetes refuses the annotation key %q; use a name such as "example.com/owner"`, key)
 		}
 	}
 }
 
-// claims records which message took each name in a group. A server serves only
-// the first CRD that asks for a name.
-type claims map[claim]protoreflect.FullName
-
-type claim struct {
-	group, name string
-	isKind      bool
+func isAnnotationKey(key string) bool {
+	prefix, name, hasPrefix := strings.Cut(key, "/")
+	if !hasPrefix {
+		return annotationNameSyntax.MatchString(key)
+	}
+	prefixIsDomain := domainSyntax.MatchString(strings.ToLower(prefix)) && len(prefix) <= longestDomain
+	return prefixIsDomain && annotationNameSyntax.MatchString(name)
 }
+
+// claims records which message took each resource name in a group. A server
+// serves only the first CRD that asks for a name.
+type claims map[claim]annotation.Root
+
+type claim struct{ group, name string }
 
 func (c claims) add(root annotation.Root, report *diag.Report) {
 	take := func(field protoreflect.Name, name string) {
-		key := claim{root.CRD.GetApiGroup(), name, field == "kind"}
-		if owner, taken := c[key]; taken && owner != root.Message.FullName() && name != "" {
-			report.Errorf(root.At(field), "%s already uses the name %q in %s; give each CRD its own", owner, name, key.group)
+		key := claim{group: root.CRD.GetApiGroup(), name: name}
+		owner, taken := c[key]
+		// The versions of one kind share their names.
+		if taken && name != "" && groupKindOf(owner) != groupKindOf(root) {
+			report.Errorf(root.At(field), "%s already uses the name %q in %s; give each CRD its own", owner.Message.FullName(), name, key.group)
 		}
-		c[key] = root.Message.FullName()
+		c[key] = root
 	}
-	take("kind", root.CRD.GetKind())
 	take("plural", root.CRD.GetPlural())
 	take("singular", root.CRD.GetSingular())
 	for _, name := range root.CRD.GetShortNames() {

@@ -14,6 +14,7 @@ func IsEnvelope(key string) bool { return key == "apiVersion" || key == "kind" |
 
 func (b *builder) isEnvelope(key string) bool { return b.dialect != scalar.Plain && IsEnvelope(key) }
 
+// rootSchema returns the schema of a whole object, in the mode that the options choose.
 func (b *builder) rootSchema(message protoreflect.MessageDescriptor) *openapi.Schema {
 	var s *openapi.Schema
 	switch {
@@ -32,6 +33,7 @@ func (b *builder) rootSchema(message protoreflect.MessageDescriptor) *openapi.Sc
 	return s
 }
 
+// schemalessRoot declares spec and status, and says nothing of what they hold.
 func (b *builder) schemalessRoot(message protoreflect.MessageDescriptor) *openapi.Schema {
 	s := &openapi.Schema{Type: openapi.Object}
 	for _, name := range b.reservedNames(message) {
@@ -39,7 +41,8 @@ func (b *builder) schemalessRoot(message protoreflect.MessageDescriptor) *openap
 	}
 	var clientOnly, other protoreflect.FieldDescriptor
 	for _, field := range fieldsOf(message) {
-		switch name := b.nameOf(field); {
+		name := b.nameOf(field)
+		switch {
 		case annotation.OfField(field).ClientOnly:
 			clientOnly = field
 		case name == "spec" || name == "status":
@@ -48,6 +51,7 @@ func (b *builder) schemalessRoot(message protoreflect.MessageDescriptor) *openap
 			other = field
 		}
 	}
+	// Only pruning keeps a client-only field out, and it would drop the other fields too.
 	s.PreserveUnknown = clientOnly == nil || other != nil
 	if clientOnly != nil && other != nil {
 		b.report.Warnf(diag.At(clientOnly), "the server will store the client-only field %s: a schemaless root must be opaque to keep %s; move one of them into spec", clientOnly.Name(), other.Name())

@@ -8,10 +8,12 @@ import (
 // WriteFiles puts each output under dir, by its FileName. All are written under
 // temporary names first, so that a full disk leaves the old files as they were.
 func WriteFiles(dir string, options Options, outputs []Output) error {
-	var temporaries, targets []string
+	const partial = ".partial"
+	var targets []string
 	defer func() {
-		for _, temporary := range temporaries {
-			os.Remove(temporary)
+		// After a success, they have all been renamed already.
+		for _, target := range targets {
+			_ = os.Remove(target + partial)
 		}
 	}()
 	for _, output := range outputs {
@@ -23,13 +25,13 @@ func WriteFiles(dir string, options Options, outputs []Output) error {
 		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 			return err
 		}
-		temporaries, targets = append(temporaries, target+".partial"), append(targets, target)
-		if err := os.WriteFile(target+".partial", text, 0o644); err != nil {
+		targets = append(targets, target)
+		if err := os.WriteFile(target+partial, text, 0o644); err != nil {
 			return err
 		}
 	}
-	for i, target := range targets {
-		if err := os.Rename(temporaries[i], target); err != nil {
+	for _, target := range targets {
+		if err := os.Rename(target+partial, target); err != nil {
 			return err
 		}
 	}

@@ -329,7 +329,8 @@ type K8SCRD struct {
 	FieldPatchStrategies []*K8SPatchSelector `protobuf:"bytes,9,rep,name=field_patch_strategies,json=fieldPatchStrategies,proto3" json:"field_patch_strategies,omitempty"`
 	// Topologies for fields that you cannot annotate.
 	FieldTopologies []*K8STopologySelector `protobuf:"bytes,10,rep,name=field_topologies,json=fieldTopologies,proto3" json:"field_topologies,omitempty"`
-	// The API version's name. Empty means "v1".
+	// The API version's name. Empty means "v1". Messages with one api_group and
+	// kind are the versions of one CustomResourceDefinition.
 	Version string `protobuf:"bytes,100,opt,name=version,proto3" json:"version,omitempty"`
 	// Turns on the scale subresource, for `kubectl scale` and autoscalers.
 	Scale *K8SScale `protobuf:"bytes,101,opt,name=scale,proto3" json:"scale,omitempty"`
@@ -337,9 +338,20 @@ type K8SCRD struct {
 	// leads to a string, a bool or a 32-bit integer.
 	SelectableFields []string `protobuf:"bytes,102,rep,name=selectable_fields,json=selectableFields,proto3" json:"selectable_fields,omitempty"`
 	// Annotations of the CustomResourceDefinition itself.
-	Annotations   map[string]string `protobuf:"bytes,103,rep,name=annotations,proto3" json:"annotations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Annotations map[string]string `protobuf:"bytes,103,rep,name=annotations,proto3" json:"annotations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Objects are stored in this version. If no version says so, they are stored
+	// in the most stable one that is served.
+	Storage bool `protobuf:"varint,104,opt,name=storage,proto3" json:"storage,omitempty"`
+	// Whether the API server answers for this version. Unset means that it does.
+	Served *bool `protobuf:"varint,105,opt,name=served,proto3,oneof" json:"served,omitempty"`
+	// Clients that use this version get a warning.
+	Deprecated bool `protobuf:"varint,106,opt,name=deprecated,proto3" json:"deprecated,omitempty"`
+	// Replaces the server's own warning for a deprecated version.
+	DeprecationWarning string `protobuf:"bytes,107,opt,name=deprecation_warning,json=deprecationWarning,proto3" json:"deprecation_warning,omitempty"`
+	// Converts objects between the versions. One version declares it for all.
+	ConversionWebhook *K8SConversionWebhook `protobuf:"bytes,108,opt,name=conversion_webhook,json=conversionWebhook,proto3" json:"conversion_webhook,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *K8SCRD) Reset() {
@@ -470,6 +482,121 @@ func (x *K8SCRD) GetAnnotations() map[string]string {
 	return nil
 }
 
+func (x *K8SCRD) GetStorage() bool {
+	if x != nil {
+		return x.Storage
+	}
+	return false
+}
+
+func (x *K8SCRD) GetServed() bool {
+	if x != nil && x.Served != nil {
+		return *x.Served
+	}
+	return false
+}
+
+func (x *K8SCRD) GetDeprecated() bool {
+	if x != nil {
+		return x.Deprecated
+	}
+	return false
+}
+
+func (x *K8SCRD) GetDeprecationWarning() string {
+	if x != nil {
+		return x.DeprecationWarning
+	}
+	return ""
+}
+
+func (x *K8SCRD) GetConversionWebhook() *K8SConversionWebhook {
+	if x != nil {
+		return x.ConversionWebhook
+	}
+	return nil
+}
+
+// Where the API server sends objects to convert: a Service, or else a URL.
+type K8SConversionWebhook struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	ServiceNamespace string                 `protobuf:"bytes,1,opt,name=service_namespace,json=serviceNamespace,proto3" json:"service_namespace,omitempty"`
+	ServiceName      string                 `protobuf:"bytes,2,opt,name=service_name,json=serviceName,proto3" json:"service_name,omitempty"`
+	// Empty means "/convert", where controller-runtime listens.
+	ServicePath string `protobuf:"bytes,3,opt,name=service_path,json=servicePath,proto3" json:"service_path,omitempty"`
+	// 0 means 443.
+	ServicePort int32 `protobuf:"varint,4,opt,name=service_port,json=servicePort,proto3" json:"service_port,omitempty"`
+	// An https address, for a webhook outside the cluster.
+	Url           string `protobuf:"bytes,5,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *K8SConversionWebhook) Reset() {
+	*x = K8SConversionWebhook{}
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *K8SConversionWebhook) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*K8SConversionWebhook) ProtoMessage() {}
+
+func (x *K8SConversionWebhook) ProtoReflect() protoreflect.Message {
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use K8SConversionWebhook.ProtoReflect.Descriptor instead.
+func (*K8SConversionWebhook) Descriptor() ([]byte, []int) {
+	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *K8SConversionWebhook) GetServiceNamespace() string {
+	if x != nil {
+		return x.ServiceNamespace
+	}
+	return ""
+}
+
+func (x *K8SConversionWebhook) GetServiceName() string {
+	if x != nil {
+		return x.ServiceName
+	}
+	return ""
+}
+
+func (x *K8SConversionWebhook) GetServicePath() string {
+	if x != nil {
+		return x.ServicePath
+	}
+	return ""
+}
+
+func (x *K8SConversionWebhook) GetServicePort() int32 {
+	if x != nil {
+		return x.ServicePort
+	}
+	return 0
+}
+
+func (x *K8SConversionWebhook) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
 // A column of `kubectl get`.
 type PrinterColumn struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -489,7 +616,7 @@ type PrinterColumn struct {
 
 func (x *PrinterColumn) Reset() {
 	*x = PrinterColumn{}
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[1]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -501,7 +628,7 @@ func (x *PrinterColumn) String() string {
 func (*PrinterColumn) ProtoMessage() {}
 
 func (x *PrinterColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[1]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -514,7 +641,7 @@ func (x *PrinterColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrinterColumn.ProtoReflect.Descriptor instead.
 func (*PrinterColumn) Descriptor() ([]byte, []int) {
-	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{1}
+	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *PrinterColumn) GetName() string {
@@ -574,7 +701,7 @@ type K8SScale struct {
 
 func (x *K8SScale) Reset() {
 	*x = K8SScale{}
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[2]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -586,7 +713,7 @@ func (x *K8SScale) String() string {
 func (*K8SScale) ProtoMessage() {}
 
 func (x *K8SScale) ProtoReflect() protoreflect.Message {
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[2]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -599,7 +726,7 @@ func (x *K8SScale) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use K8SScale.ProtoReflect.Descriptor instead.
 func (*K8SScale) Descriptor() ([]byte, []int) {
-	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{2}
+	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *K8SScale) GetSpecReplicasPath() string {
@@ -636,7 +763,7 @@ type K8SPatch struct {
 
 func (x *K8SPatch) Reset() {
 	*x = K8SPatch{}
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[3]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -648,7 +775,7 @@ func (x *K8SPatch) String() string {
 func (*K8SPatch) ProtoMessage() {}
 
 func (x *K8SPatch) ProtoReflect() protoreflect.Message {
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[3]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -661,7 +788,7 @@ func (x *K8SPatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use K8SPatch.ProtoReflect.Descriptor instead.
 func (*K8SPatch) Descriptor() ([]byte, []int) {
-	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{3}
+	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *K8SPatch) GetMergeKey() string {
@@ -694,7 +821,7 @@ type K8SPatchSelector struct {
 
 func (x *K8SPatchSelector) Reset() {
 	*x = K8SPatchSelector{}
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[4]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -706,7 +833,7 @@ func (x *K8SPatchSelector) String() string {
 func (*K8SPatchSelector) ProtoMessage() {}
 
 func (x *K8SPatchSelector) ProtoReflect() protoreflect.Message {
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[4]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -719,7 +846,7 @@ func (x *K8SPatchSelector) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use K8SPatchSelector.ProtoReflect.Descriptor instead.
 func (*K8SPatchSelector) Descriptor() ([]byte, []int) {
-	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{4}
+	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *K8SPatchSelector) GetTarget() isK8SPatchSelector_Target {
@@ -787,7 +914,7 @@ type K8STopologySelector struct {
 
 func (x *K8STopologySelector) Reset() {
 	*x = K8STopologySelector{}
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[5]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -799,7 +926,7 @@ func (x *K8STopologySelector) String() string {
 func (*K8STopologySelector) ProtoMessage() {}
 
 func (x *K8STopologySelector) ProtoReflect() protoreflect.Message {
-	mi := &file_protoc_gen_crd_options_proto_msgTypes[5]
+	mi := &file_protoc_gen_crd_options_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -812,7 +939,7 @@ func (x *K8STopologySelector) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use K8STopologySelector.ProtoReflect.Descriptor instead.
 func (*K8STopologySelector) Descriptor() ([]byte, []int) {
-	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{5}
+	return file_protoc_gen_crd_options_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *K8STopologySelector) GetTarget() isK8STopologySelector_Target {
@@ -926,7 +1053,7 @@ var File_protoc_gen_crd_options_proto protoreflect.FileDescriptor
 
 const file_protoc_gen_crd_options_proto_rawDesc = "" +
 	"\n" +
-	"\x1cprotoc_gen_crd/options.proto\x12\x0eprotoc_gen_crd\x1a google/protobuf/descriptor.proto\"\xd7\x05\n" +
+	"\x1cprotoc_gen_crd/options.proto\x12\x0eprotoc_gen_crd\x1a google/protobuf/descriptor.proto\"\xbf\a\n" +
 	"\x06K8sCRD\x12\x1b\n" +
 	"\tapi_group\x18\x01 \x01(\tR\bapiGroup\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1a\n" +
@@ -945,10 +1072,24 @@ const file_protoc_gen_crd_options_proto_rawDesc = "" +
 	"\aversion\x18d \x01(\tR\aversion\x12.\n" +
 	"\x05scale\x18e \x01(\v2\x18.protoc_gen_crd.K8sScaleR\x05scale\x12+\n" +
 	"\x11selectable_fields\x18f \x03(\tR\x10selectableFields\x12I\n" +
-	"\vannotations\x18g \x03(\v2'.protoc_gen_crd.K8sCRD.AnnotationsEntryR\vannotations\x1a>\n" +
+	"\vannotations\x18g \x03(\v2'.protoc_gen_crd.K8sCRD.AnnotationsEntryR\vannotations\x12\x18\n" +
+	"\astorage\x18h \x01(\bR\astorage\x12\x1b\n" +
+	"\x06served\x18i \x01(\bH\x00R\x06served\x88\x01\x01\x12\x1e\n" +
+	"\n" +
+	"deprecated\x18j \x01(\bR\n" +
+	"deprecated\x12/\n" +
+	"\x13deprecation_warning\x18k \x01(\tR\x12deprecationWarning\x12S\n" +
+	"\x12conversion_webhook\x18l \x01(\v2$.protoc_gen_crd.K8sConversionWebhookR\x11conversionWebhook\x1a>\n" +
 	"\x10AnnotationsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe4\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\t\n" +
+	"\a_served\"\xbe\x01\n" +
+	"\x14K8sConversionWebhook\x12+\n" +
+	"\x11service_namespace\x18\x01 \x01(\tR\x10serviceNamespace\x12!\n" +
+	"\fservice_name\x18\x02 \x01(\tR\vserviceName\x12!\n" +
+	"\fservice_path\x18\x03 \x01(\tR\vservicePath\x12!\n" +
+	"\fservice_port\x18\x04 \x01(\x05R\vservicePort\x12\x10\n" +
+	"\x03url\x18\x05 \x01(\tR\x03url\"\xe4\x01\n" +
 	"\rPrinterColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12.\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1a.protoc_gen_crd.ColumnTypeR\x04type\x124\n" +
@@ -1031,7 +1172,7 @@ func file_protoc_gen_crd_options_proto_rawDescGZIP() []byte {
 }
 
 var file_protoc_gen_crd_options_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_protoc_gen_crd_options_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_protoc_gen_crd_options_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_protoc_gen_crd_options_proto_goTypes = []any{
 	(ColumnType)(0),                     // 0: protoc_gen_crd.ColumnType
 	(ColumnFormat)(0),                   // 1: protoc_gen_crd.ColumnFormat
@@ -1039,39 +1180,41 @@ var file_protoc_gen_crd_options_proto_goTypes = []any{
 	(SchemaSide)(0),                     // 3: protoc_gen_crd.SchemaSide
 	(K8STopology)(0),                    // 4: protoc_gen_crd.K8sTopology
 	(*K8SCRD)(nil),                      // 5: protoc_gen_crd.K8sCRD
-	(*PrinterColumn)(nil),               // 6: protoc_gen_crd.PrinterColumn
-	(*K8SScale)(nil),                    // 7: protoc_gen_crd.K8sScale
-	(*K8SPatch)(nil),                    // 8: protoc_gen_crd.K8sPatch
-	(*K8SPatchSelector)(nil),            // 9: protoc_gen_crd.K8sPatchSelector
-	(*K8STopologySelector)(nil),         // 10: protoc_gen_crd.K8sTopologySelector
-	nil,                                 // 11: protoc_gen_crd.K8sCRD.AnnotationsEntry
-	(*descriptorpb.MessageOptions)(nil), // 12: google.protobuf.MessageOptions
-	(*descriptorpb.FieldOptions)(nil),   // 13: google.protobuf.FieldOptions
+	(*K8SConversionWebhook)(nil),        // 6: protoc_gen_crd.K8sConversionWebhook
+	(*PrinterColumn)(nil),               // 7: protoc_gen_crd.PrinterColumn
+	(*K8SScale)(nil),                    // 8: protoc_gen_crd.K8sScale
+	(*K8SPatch)(nil),                    // 9: protoc_gen_crd.K8sPatch
+	(*K8SPatchSelector)(nil),            // 10: protoc_gen_crd.K8sPatchSelector
+	(*K8STopologySelector)(nil),         // 11: protoc_gen_crd.K8sTopologySelector
+	nil,                                 // 12: protoc_gen_crd.K8sCRD.AnnotationsEntry
+	(*descriptorpb.MessageOptions)(nil), // 13: google.protobuf.MessageOptions
+	(*descriptorpb.FieldOptions)(nil),   // 14: google.protobuf.FieldOptions
 }
 var file_protoc_gen_crd_options_proto_depIdxs = []int32{
-	6,  // 0: protoc_gen_crd.K8sCRD.additional_columns:type_name -> protoc_gen_crd.PrinterColumn
+	7,  // 0: protoc_gen_crd.K8sCRD.additional_columns:type_name -> protoc_gen_crd.PrinterColumn
 	2,  // 1: protoc_gen_crd.K8sCRD.scope:type_name -> protoc_gen_crd.ScopeType
-	9,  // 2: protoc_gen_crd.K8sCRD.field_patch_strategies:type_name -> protoc_gen_crd.K8sPatchSelector
-	10, // 3: protoc_gen_crd.K8sCRD.field_topologies:type_name -> protoc_gen_crd.K8sTopologySelector
-	7,  // 4: protoc_gen_crd.K8sCRD.scale:type_name -> protoc_gen_crd.K8sScale
-	11, // 5: protoc_gen_crd.K8sCRD.annotations:type_name -> protoc_gen_crd.K8sCRD.AnnotationsEntry
-	0,  // 6: protoc_gen_crd.PrinterColumn.type:type_name -> protoc_gen_crd.ColumnType
-	1,  // 7: protoc_gen_crd.PrinterColumn.format:type_name -> protoc_gen_crd.ColumnFormat
-	8,  // 8: protoc_gen_crd.K8sPatchSelector.k8s_patch:type_name -> protoc_gen_crd.K8sPatch
-	4,  // 9: protoc_gen_crd.K8sTopologySelector.topology:type_name -> protoc_gen_crd.K8sTopology
-	12, // 10: protoc_gen_crd.k8s_crd:extendee -> google.protobuf.MessageOptions
-	13, // 11: protoc_gen_crd.k8s_patch:extendee -> google.protobuf.FieldOptions
-	13, // 12: protoc_gen_crd.schema:extendee -> google.protobuf.FieldOptions
-	13, // 13: protoc_gen_crd.k8s_topology:extendee -> google.protobuf.FieldOptions
-	5,  // 14: protoc_gen_crd.k8s_crd:type_name -> protoc_gen_crd.K8sCRD
-	8,  // 15: protoc_gen_crd.k8s_patch:type_name -> protoc_gen_crd.K8sPatch
-	3,  // 16: protoc_gen_crd.schema:type_name -> protoc_gen_crd.SchemaSide
-	4,  // 17: protoc_gen_crd.k8s_topology:type_name -> protoc_gen_crd.K8sTopology
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	14, // [14:18] is the sub-list for extension type_name
-	10, // [10:14] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	10, // 2: protoc_gen_crd.K8sCRD.field_patch_strategies:type_name -> protoc_gen_crd.K8sPatchSelector
+	11, // 3: protoc_gen_crd.K8sCRD.field_topologies:type_name -> protoc_gen_crd.K8sTopologySelector
+	8,  // 4: protoc_gen_crd.K8sCRD.scale:type_name -> protoc_gen_crd.K8sScale
+	12, // 5: protoc_gen_crd.K8sCRD.annotations:type_name -> protoc_gen_crd.K8sCRD.AnnotationsEntry
+	6,  // 6: protoc_gen_crd.K8sCRD.conversion_webhook:type_name -> protoc_gen_crd.K8sConversionWebhook
+	0,  // 7: protoc_gen_crd.PrinterColumn.type:type_name -> protoc_gen_crd.ColumnType
+	1,  // 8: protoc_gen_crd.PrinterColumn.format:type_name -> protoc_gen_crd.ColumnFormat
+	9,  // 9: protoc_gen_crd.K8sPatchSelector.k8s_patch:type_name -> protoc_gen_crd.K8sPatch
+	4,  // 10: protoc_gen_crd.K8sTopologySelector.topology:type_name -> protoc_gen_crd.K8sTopology
+	13, // 11: protoc_gen_crd.k8s_crd:extendee -> google.protobuf.MessageOptions
+	14, // 12: protoc_gen_crd.k8s_patch:extendee -> google.protobuf.FieldOptions
+	14, // 13: protoc_gen_crd.schema:extendee -> google.protobuf.FieldOptions
+	14, // 14: protoc_gen_crd.k8s_topology:extendee -> google.protobuf.FieldOptions
+	5,  // 15: protoc_gen_crd.k8s_crd:type_name -> protoc_gen_crd.K8sCRD
+	9,  // 16: protoc_gen_crd.k8s_patch:type_name -> protoc_gen_crd.K8sPatch
+	3,  // 17: protoc_gen_crd.schema:type_name -> protoc_gen_crd.SchemaSide
+	4,  // 18: protoc_gen_crd.k8s_topology:type_name -> protoc_gen_crd.K8sTopology
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	15, // [15:19] is the sub-list for extension type_name
+	11, // [11:15] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_protoc_gen_crd_options_proto_init() }
@@ -1079,11 +1222,12 @@ func file_protoc_gen_crd_options_proto_init() {
 	if File_protoc_gen_crd_options_proto != nil {
 		return
 	}
-	file_protoc_gen_crd_options_proto_msgTypes[4].OneofWrappers = []any{
+	file_protoc_gen_crd_options_proto_msgTypes[0].OneofWrappers = []any{}
+	file_protoc_gen_crd_options_proto_msgTypes[5].OneofWrappers = []any{
 		(*K8SPatchSelector_ProtobufType)(nil),
 		(*K8SPatchSelector_FieldPath)(nil),
 	}
-	file_protoc_gen_crd_options_proto_msgTypes[5].OneofWrappers = []any{
+	file_protoc_gen_crd_options_proto_msgTypes[6].OneofWrappers = []any{
 		(*K8STopologySelector_ProtobufType)(nil),
 		(*K8STopologySelector_FieldPath)(nil),
 	}
@@ -1093,7 +1237,7 @@ func file_protoc_gen_crd_options_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_protoc_gen_crd_options_proto_rawDesc), len(file_protoc_gen_crd_options_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 4,
 			NumServices:   0,
 		},
