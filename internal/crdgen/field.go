@@ -41,7 +41,7 @@ func (b *builder) newField(descriptor protoreflect.FieldDescriptor, options anno
 		names:           []string{b.nameOf(descriptor)},
 		description:     b.describeField(descriptor),
 	}
-	if !b.options.JSONNames && descriptor.TextName() != f.names[0] {
+	if !b.options.JSONNames && descriptor.TextName() != string(descriptor.Name()) {
 		// With proto names, Go's protojson prints a group under its message's name.
 		f.names = append(f.names, descriptor.TextName())
 	}
@@ -64,6 +64,14 @@ func (b *builder) newField(descriptor protoreflect.FieldDescriptor, options anno
 	return f
 }
 
+// scalarOf returns the schema of one value of a field, or nil if that has fields in JSON.
+func (b *builder) scalarOf(field protoreflect.FieldDescriptor, rules *bufrules.Rules) *openapi.Schema {
+	if scalar.Is(elementOf(field)) {
+		return scalar.Schema(elementOf(field), b.dialect, rules)
+	}
+	return scalar.Kubernetes(b.formOf(field), b.dialect)
+}
+
 // applyRules builds the field's scalar and collection, and returns the rules that neither holds.
 func (b *builder) applyRules(f *fieldInfo, rules *bufrules.Rules) (unused []string) {
 	elementRules := rules
@@ -78,9 +86,7 @@ func (b *builder) applyRules(f *fieldInfo, rules *bufrules.Rules) (unused []stri
 		elementRules = rules.Group("map").Elements("values")
 		prefix = "map.values."
 	}
-	if scalar.Is(f.element()) {
-		f.scalar = scalar.Schema(f.element(), b.dialect, elementRules)
-	}
+	f.scalar = b.scalarOf(f.FieldDescriptor, elementRules)
 	if elementRules != rules {
 		unused = rules.Unused()
 	}

@@ -11,6 +11,7 @@ import (
 
 	"berth.dev/berth/internal/base/suggest"
 	"berth.dev/berth/internal/crdgen/annotation"
+	"berth.dev/berth/internal/crdgen/kubetypes"
 	"berth.dev/berth/internal/crdgen/scalar"
 )
 
@@ -82,13 +83,17 @@ func (c *jsonPathCursor) step(text, name string) (string, error) {
 		return text, nil
 	}
 	if field == nil {
-		return "", errors.New(noSuchField(c.message, name, protoNames(c.message)))
+		return "", errors.New(c.noSuchField(c.message, name))
 	}
 	if annotation.OfField(field).ClientOnly {
 		return "", fmt.Errorf("%s is client-only, so the server never has it", name)
 	}
+	if c.isInline(field) {
+		c.message = field.Message()
+		return "", nil
+	}
 	c.fields = append(c.fields, field)
-	c.message = messageOf(elementOf(field))
+	c.message = c.messageOf(field)
 	c.atCollection = field.IsList() || field.IsMap()
 	return strings.Replace(text, name, c.nameOf(field), 1), nil
 }
@@ -115,7 +120,12 @@ func (c *jsonPathCursor) atOpaqueValue() bool {
 	if len(c.fields) == 0 {
 		return false
 	}
-	switch scalar.TypeName(elementOf(c.fields[len(c.fields)-1])) {
+	last := c.fields[len(c.fields)-1]
+	switch c.formOf(last) {
+	case kubetypes.RawObject, kubetypes.RawValue, kubetypes.StringList:
+		return true
+	}
+	switch scalar.TypeName(elementOf(last)) {
 	case "google.protobuf.Struct", "google.protobuf.Value", "google.protobuf.ListValue", "google.protobuf.Any":
 		return true
 	default:

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/base/suggest"
+	"berth.dev/berth/internal/crdgen/kubetypes"
 	"berth.dev/berth/internal/crdgen/scalar"
 )
 
@@ -25,39 +26,72 @@ func elementOf(field protoreflect.FieldDescriptor) protoreflect.FieldDescriptor 
 	return field
 }
 
-// messageOf returns the message whose fields a value has in JSON, or nil.
-func messageOf(field protoreflect.FieldDescriptor) protoreflect.MessageDescriptor {
-	if scalar.Is(field) {
-		return nil
+// formOf returns the manifest form of a field's values, unless an option turns those off.
+func (b *builder) formOf(field protoreflect.FieldDescriptor) kubetypes.Form {
+	if b.options.ProtojsonKubernetesTypes {
+		return kubetypes.Fields
 	}
-	return field.Message()
+	return kubetypes.FormOf(elementOf(field).Message())
 }
 
-// findField takes a proto name or, with json-names, a JSON name too. The message may be nil.
+func (b *builder) isInline(field protoreflect.FieldDescriptor) bool {
+	return !b.options.ProtojsonKubernetesTypes && kubetypes.IsInline(field)
+}
+
+// messageOf returns the message whose fields a field's values have in JSON, or nil.
+func (b *builder) messageOf(field protoreflect.FieldDescriptor) protoreflect.MessageDescriptor {
+	if scalar.Is(elementOf(field)) || b.formOf(field) != kubetypes.Fields {
+		return nil
+	}
+	return elementOf(field).Message()
+}
+
+// jsonFields returns the fields that are keys of a message in JSON. Those of an
+// inline message stand in the place of the field that holds it. The message may be nil.
+func (b *builder) jsonFields(message protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
+	if message == nil {
+		return nil
+	}
+	// An inline field is expanded once, in case a stand-in for it holds itself.
+	expanded := map[protoreflect.FullName]bool{}
+	var fields []protoreflect.FieldDescriptor
+	for pending := fieldsOf(message); len(pending) > 0; pending = pending[1:] {
+		field := pending[0]
+		if !b.isInline(field) {
+			fields = append(fields, field)
+		} else if !expanded[field.FullName()] {
+			expanded[field.FullName()] = true
+			pending = append(pending, fieldsOf(field.Message())...)
+		}
+	}
+	return fields
+}
+
+// findField takes a proto name, or the name that the schema uses. It finds an
+// inline field too, so that a path may still name one. The message may be nil.
 func (b *builder) findField(message protoreflect.MessageDescriptor, name string) protoreflect.FieldDescriptor {
 	if message == nil {
 		return nil
 	}
-	if field := message.Fields().ByName(protoreflect.Name(name)); field != nil || !b.options.JSONNames {
+	if field := message.Fields().ByName(protoreflect.Name(name)); field != nil {
 		return field
 	}
-	return message.Fields().ByJSONName(name)
+	for _, field := range b.jsonFields(message) {
+		if b.nameOf(field) == name {
+			return field
+		}
+	}
+	return nil
 }
 
-func protoNames(message protoreflect.MessageDescriptor) []string {
-	if message == nil {
-		return nil
-	}
-	var names []string
-	for _, field := range fieldsOf(message) {
-		names = append(names, string(field.Name()))
-	}
-	return names
-}
-
-func noSuchField(message protoreflect.MessageDescriptor, name string, known []string) string {
+// noSuchField explains why findField found nothing, with the nearest name.
+func (b *builder) noSuchField(message protoreflect.MessageDescriptor, name string) string {
 	if message == nil {
 		return fmt.Sprintf("%q is looked up in a value that has no fields", name)
+	}
+	var known []string
+	for _, field := range b.jsonFields(message) {
+		known = append(known, string(field.Name()))
 	}
 	return fmt.Sprintf("%s has no field %q%s", message.Name(), name, suggest.Hint(name, known))
 }

@@ -25,7 +25,7 @@ func (b *builder) infoOf(message protoreflect.MessageDescriptor) *messageInfo {
 	}
 	info := &messageInfo{at: diag.At(message), reserved: b.reservedNames(message)}
 	rules := annotation.MessageRules(message)
-	for _, descriptor := range fieldsOf(message) {
+	for _, descriptor := range b.jsonFields(message) {
 		options := annotation.OfField(descriptor)
 		if options.ClientOnly && b.forServer() {
 			info.banned = append(info.banned, descriptor.JSONName(), descriptor.TextName(), string(descriptor.Name()))

@@ -8,7 +8,6 @@ import (
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"berth.dev/berth/internal/base/suggest"
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/diag"
 	"berth.dev/berth/internal/crdgen/openapi"
@@ -63,7 +62,7 @@ func (b *builder) checkMessageRules(message protoreflect.MessageDescriptor, rule
 	for _, rule := range rules.GetOneof() {
 		for _, name := range rule.GetFields() {
 			if message.Fields().ByName(protoreflect.Name(name)) == nil {
-				b.report.Warnf(diag.At(message), "the buf.validate rule oneof names %q, which is no field of %s%s", name, message.Name(), suggest.Hint(name, protoNames(message)))
+				b.report.Warnf(diag.At(message), "the buf.validate rule oneof matches nothing: %s", b.noSuchField(message, name))
 			}
 		}
 	}

@@ -38,7 +38,8 @@ func (b *builder) applyPatch(s *openapi.Schema, f *fieldInfo, p fieldPath) {
 
 	isMerged := slices.Contains(strings.Split(s.PatchStrategy, ","), "merge")
 	lacksKey := isMerged && s.PatchMergeKey == ""
-	holdsMessages := f.IsList() && f.scalar == nil
+	// A Struct or an Any is an object too, and has room for a key.
+	holdsMessages := f.IsList() && s.Items.Type == openapi.Object
 	if !lacksKey || !holdsMessages {
 		return
 	}
@@ -75,10 +76,10 @@ func (b *builder) mergeKey(f *fieldInfo, r *patchRule) string {
 	if key == "" || key == FakeMergeKey || takesAnyKey {
 		return key
 	}
-	message := messageOf(f.element())
+	message := b.messageOf(f.FieldDescriptor)
 	field := b.findField(message, key)
 	if field == nil {
-		b.report.Warnf(r.at, "merge_key %q matches nothing in %s: %s", key, f.Name(), noSuchField(message, key, protoNames(message)))
+		b.report.Warnf(r.at, "merge_key %q matches nothing in %s: %s", key, f.Name(), b.noSuchField(message, key))
 		return key
 	}
 	return b.nameOf(field)

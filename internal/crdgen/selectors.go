@@ -51,7 +51,7 @@ type target interface {
 
 // selectRules reads the hints that a root gives to fields by path or by type.
 func (b *builder) selectRules(root annotation.Root) {
-	r := resolver{b, root, reachableTypes(root.Message)}
+	r := resolver{b, root, b.reachableTypes(root.Message)}
 	for i, selector := range root.CRD.GetFieldPatchStrategies() {
 		b.patches.add(r, selector, selector.GetK8SPatch(), root.At("field_patch_strategies", i))
 	}
@@ -116,11 +116,13 @@ func (r resolver) resolvePath(path string, at diag.Position) (resolved string, c
 	for step := range strings.SplitSeq(path, ".") {
 		field := r.findField(message, step)
 		if field == nil {
-			r.report.Warnf(at, "field_path %q matches nothing: %s", path, noSuchField(message, step, protoNames(message)))
+			r.report.Warnf(at, "field_path %q matches nothing: %s", path, r.noSuchField(message, step))
 			return "", false, false
 		}
-		p = p.child(field.Name())
-		message = messageOf(elementOf(field))
+		if !r.isInline(field) {
+			p = p.child(field.Name())
+		}
+		message = r.messageOf(field)
 		clientOnly = clientOnly || annotation.OfField(field).ClientOnly
 	}
 	return p.name, clientOnly, true
@@ -150,7 +152,7 @@ func (r resolver) typeName(name string, at diag.Position) (protoreflect.FullName
 }
 
 // reachableTypes returns the messages and enums of every field under root, sorted.
-func reachableTypes(root protoreflect.MessageDescriptor) []string {
+func (b *builder) reachableTypes(root protoreflect.MessageDescriptor) []string {
 	seen := map[string]bool{}
 	for pending := []protoreflect.MessageDescriptor{root}; len(pending) > 0; pending = pending[1:] {
 		for _, field := range fieldsOf(pending[0]) {
@@ -159,7 +161,7 @@ func reachableTypes(root protoreflect.MessageDescriptor) []string {
 				continue
 			}
 			seen[name] = true
-			if message := messageOf(elementOf(field)); message != nil {
+			if message := b.messageOf(field); message != nil {
 				pending = append(pending, message)
 			}
 		}

@@ -5,10 +5,15 @@ import (
 	"unicode"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"berth.dev/berth/internal/crdgen/kubetypes"
 )
 
 // nameOf returns the name of a field's property.
 func (b *builder) nameOf(field protoreflect.FieldDescriptor) string {
+	if name, ok := kubetypes.NameOf(field); ok && !b.options.ProtojsonKubernetesTypes {
+		return name
+	}
 	if b.options.JSONNames {
 		return field.JSONName()
 	}

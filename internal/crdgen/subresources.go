@@ -100,7 +100,7 @@ func (b *builder) scalarAt(root protoreflect.MessageDescriptor, path string) (st
 	if c.unchecked || inCollection || c.message != nil {
 		return path, nil, errors.New("it must lead to a scalar field of the message, outside any list or map")
 	}
-	return spelt, scalar.Schema(c.fields[len(c.fields)-1], b.dialect, bufrules.New(nil, true)), nil
+	return spelt, b.scalarOf(c.fields[len(c.fields)-1], bufrules.New(nil, true)), nil
 }
 
 // declare spells out a path that the schema left opaque, since the server

@@ -75,7 +75,7 @@ func makeSet(s *openapi.Schema) error {
 }
 
 func (b *builder) makeListMap(s *openapi.Schema, f *fieldInfo, p fieldPath) error {
-	message := messageOf(f.element())
+	message := b.messageOf(f.FieldDescriptor)
 	if message == nil {
 		return errors.New("its items have no fields to be a key; use KT_SET")
 	}
@@ -85,7 +85,7 @@ func (b *builder) makeListMap(s *openapi.Schema, f *fieldInfo, p fieldPath) erro
 	}
 	key := b.findField(message, patch.hint.GetMergeKey())
 	if key == nil {
-		return errors.New(noSuchField(message, patch.hint.GetMergeKey(), protoNames(message)))
+		return errors.New(b.noSuchField(message, patch.hint.GetMergeKey()))
 	}
 	if annotation.OfField(key).ClientOnly {
 		return fmt.Errorf("its key %s is client-only; choose one that the server stores", key.Name())
@@ -93,7 +93,7 @@ func (b *builder) makeListMap(s *openapi.Schema, f *fieldInfo, p fieldPath) erro
 	// Built afresh, as a key must not be nullable, and a cut item has no properties.
 	var schema *openapi.Schema
 	for _, candidate := range b.infoOf(message).fields {
-		if candidate.Number() == key.Number() && candidate.collection == nil && candidate.scalar != nil && !scalar.TakesNull(key) {
+		if candidate.FullName() == key.FullName() && candidate.collection == nil && candidate.scalar != nil && !scalar.TakesNull(key) {
 			schema = candidate.scalar.Copy()
 		}
 	}

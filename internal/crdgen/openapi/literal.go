@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Literal is the JSON text of a scalar. The empty Literal is no value.
+// Literal is the JSON text of a value. The empty Literal is no value.
 type Literal string
 
 // The literals that JSON spells as words.
@@ -39,6 +39,14 @@ func (l Literal) MarshalJSON() ([]byte, error) { return []byte(l), nil }
 
 // MarshalYAML implements yaml.Marshaler.
 func (l Literal) MarshalYAML() (any, error) {
+	if strings.HasPrefix(string(l), "{") || strings.HasPrefix(string(l), "[") {
+		// JSON is YAML, and a node keeps its quotes.
+		var document yaml.Node
+		if err := yaml.Unmarshal([]byte(l), &document); err != nil {
+			return nil, err
+		}
+		return document.Content[0], nil
+	}
 	if !strings.HasPrefix(string(l), `"`) {
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: string(l)}, nil
 	}

@@ -4,7 +4,10 @@
 // that YAML keeps them, and size.go weighs a schema.
 package openapi
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // The values of Schema.Type.
 const (
@@ -25,6 +28,9 @@ type Schema struct {
 	IntOrString     bool   `json:"x-kubernetes-int-or-string,omitempty" yaml:"x-kubernetes-int-or-string,omitempty"`
 	PreserveUnknown bool   `json:"x-kubernetes-preserve-unknown-fields,omitempty" yaml:"x-kubernetes-preserve-unknown-fields,omitempty"`
 
+	EmbeddedResource bool    `json:"x-kubernetes-embedded-resource,omitempty" yaml:"x-kubernetes-embedded-resource,omitempty"`
+	Default          Literal `json:"default,omitempty" yaml:"default,omitempty"`
+
 	GroupVersionKinds []GroupVersionKind `json:"x-kubernetes-group-version-kind,omitempty" yaml:"x-kubernetes-group-version-kind,omitempty"`
 	PatchMergeKey     string             `json:"x-kubernetes-patch-merge-key,omitempty" yaml:"x-kubernetes-patch-merge-key,omitempty"`
 	PatchStrategy     string             `json:"x-kubernetes-patch-strategy,omitempty" yaml:"x-kubernetes-patch-strategy,omitempty"`
@@ -39,6 +45,7 @@ type Schema struct {
 	ExclusiveMinimum bool      `json:"exclusiveMinimum,omitempty" yaml:"exclusiveMinimum,omitempty"`
 	Maximum          Literal   `json:"maximum,omitempty" yaml:"maximum,omitempty"`
 	ExclusiveMaximum bool      `json:"exclusiveMaximum,omitempty" yaml:"exclusiveMaximum,omitempty"`
+	MultipleOf       Literal   `json:"multipleOf,omitempty" yaml:"multipleOf,omitempty"`
 	MinLength        int64     `json:"minLength,omitempty" yaml:"minLength,omitempty"`
 	MaxLength        *int64    `json:"maxLength,omitempty" yaml:"maxLength,omitempty"`
 	MinItems         int64     `json:"minItems,omitempty" yaml:"minItems,omitempty"`
@@ -67,8 +74,12 @@ type GroupVersionKind struct {
 
 // Validation is a CEL rule.
 type Validation struct {
-	Rule    string `json:"rule" yaml:"rule"`
-	Message string `json:"message" yaml:"message"`
+	Rule              string `json:"rule" yaml:"rule"`
+	Message           string `json:"message,omitempty" yaml:"message,omitempty"`
+	MessageExpression string `json:"messageExpression,omitempty" yaml:"messageExpression,omitempty"`
+	Reason            string `json:"reason,omitempty" yaml:"reason,omitempty"`
+	FieldPath         string `json:"fieldPath,omitempty" yaml:"fieldPath,omitempty"`
+	OptionalOldSelf   bool   `json:"optionalOldSelf,omitempty" yaml:"optionalOldSelf,omitempty"`
 }
 
 // Set adds or replaces a property.
@@ -97,6 +108,7 @@ func (s *Schema) Element() *Schema {
 // Copy returns a schema that can be edited and appended to. Children are shared.
 func (s *Schema) Copy() *Schema {
 	c := *s
+	c.Properties = maps.Clone(c.Properties)
 	c.Enum = slices.Clip(c.Enum)
 	c.AllOf = slices.Clip(c.AllOf)
 	c.Required = slices.Clip(c.Required)

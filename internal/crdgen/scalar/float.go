@@ -40,10 +40,7 @@ func (v value) float() *openapi.Schema {
 	ranges := floatRanges(rules)
 	s := &openapi.Schema{Type: openapi.Number}
 	if pattern := floatStrings(rules, ranges); pattern != "" && v.dialect != Plain {
-		// A structural schema cannot say "number or string". It can leave the type
-		// out, and forbid a test that only values of the other types pass.
-		s = &openapi.Schema{PreserveUnknown: true, Pattern: openapi.Prose(pattern)}
-		s.Forbid(&openapi.Schema{Minimum: "1", Maximum: "0", MinLength: 1, MaxLength: new(int64(0))})
+		s = numberOrString(pattern, v.dialect)
 	}
 	if v.field.Kind() == protoreflect.FloatKind {
 		v.limitToFloat32(s)

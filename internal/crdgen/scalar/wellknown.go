@@ -76,13 +76,16 @@ func (v value) wrapper() *openapi.Schema {
 	return v.schema()
 }
 
-func (v value) timestamp() *openapi.Schema {
+func (v value) timestamp() *openapi.Schema { return dateTime(`(\.\d{1,9})?`, v.dialect) }
+
+// dateTime takes RFC 3339 with the given pattern for a fraction of a second.
+func dateTime(fraction openapi.Prose, dialect Dialect) *openapi.Schema {
 	const (
 		year = `([1-9]\d{3}|0[1-9]\d\d|00[1-9]\d|000[1-9])`
 		zone = `(Z|[-+]([01]\d|2[0-3]):[0-5]\d)`
 	)
-	s := &openapi.Schema{Type: openapi.String, Pattern: `^` + year + `-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?` + zone + `$`}
-	v.limitFormat(s, "date-time")
+	s := &openapi.Schema{Type: openapi.String, Pattern: `^` + year + `-\d\d-\d\dT\d\d:\d\d:\d\d` + fraction + zone + `$`}
+	value{dialect: dialect}.limitFormat(s, "date-time")
 	return s
 }
 
