@@ -1,17 +1,28 @@
 // Package deploy makes a cluster hold an App's objects. No call waits: each goes
 // as far as it can and says what it is waiting for, and the caller calls again.
 //
-// Apply and Diff share their first three phases:
+// Plan works out what to do, and writes nothing:
 //
-//	prepare   the render becomes objects with their namespaces, labels and versioned names
-//	match     each is paired with its entry in the inventory; the rest of that is to be pruned
-//	survey    objects that may need a write are read, and their owner is checked
-//	record    the inventory is saved, so that a crash orphans nothing
-//	advance   each slot is written and pruned in order
+//	prepare.go    the revision becomes objects with their labels and kapp's policies
+//	namespace.go  each gets its namespace
+//	versions.go   versioned objects get their names
+//	match.go      each is paired with its entry in the inventory; the other entries are to be pruned
+//	inspect.go    those that may need a write are read
+//	ownership.go  one that belongs to another App is refused
+//	schedule.go   the changes are put in order
 //
-// The packages below it are kube (requests and discovery), inventory (the record
-// and drift), rules (kapp's annotations and Config), order, health, and adopt
-// (Apps that kapp deployed first).
+// DryRun fills in the plan's diffs and refusals (dryrun.go, unified.go). Apply
+// carries the plan out:
+//
+//	states.go     the phases of a rollout and of its objects, and how one leads to the next
+//	apply.go      the work of each phase of the rollout
+//	record.go     the inventory is saved before and after the writes
+//	write.go      one object is created or replaced; update.go updates it, and body.go says with what
+//	remove.go     one object is deleted or left behind
+//	status.go     how each object and slot stands afterwards
+//
+// The packages below it are revision (what a render made), inventory (the record
+// of the App's objects), order, health, and kapp (all that is kapp's).
 package deploy
 
 import (
@@ -20,8 +31,8 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/packaging/cluster/kube"
-	"berth.dev/berth/internal/packaging/deploy/adopt"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy/kapp"
 	"berth.dev/berth/internal/packaging/deploy/revision"
 )
 
@@ -29,7 +40,8 @@ import (
 type App struct {
 	Client *kube.Client
 	// Namespace is where the inventory is kept, and where kapp kept its record.
-	Namespace, Name string
+	Namespace string
+	Name      string
 	// DefaultNamespace is for objects that name none. Empty means Namespace.
 	DefaultNamespace string
 	Options          Options
@@ -38,6 +50,17 @@ type App struct {
 	// Watch, if set, saves reading the objects that have not changed.
 	Watch Watch
 }
+
+// Options are an App's spec.deploy.
+type Options = kapp.Options
+
+// ParseOptions reads an App's spec.deploy. defaults are rawOptions that the App's own override.
+func ParseOptions(steps []kappctrl.Deploy, defaults []string) (options Options, warnings []string, err error) {
+	return kapp.ParseOptions(steps, defaults)
+}
+
+// CheckDefaults refuses default rawOptions that would fail every App.
+func CheckDefaults(raw []string) error { return kapp.CheckDefaults(raw) }
 
 // Watch returns what a cache of metadata holds for an object, or nil if it is
 // absent. known is false if its kind is not watched. A cache that lags costs a
@@ -52,10 +75,11 @@ type Desired struct {
 	Retry bool
 	// Rollback says that the revision is an earlier one. No CustomResourceDefinition is then removed or taken back.
 	Rollback bool
-	// FollowsOthers tells Diff that other Apps will be applied first, and may bring a kind or a namespace that is missing.
+	// FollowsOthers tells DryRun that other Apps will be applied first, and may bring a kind or a namespace that is missing.
 	FollowsOthers bool
 }
 
+// slots returns the revision's slots, of which there is always at least the default.
 func (d Desired) slots() []revision.Slot {
 	if len(d.Slots) == 0 {
 		return []revision.Slot{{Name: kappctrl.DefaultSlot, Slug: kappctrl.DefaultSlot}}
@@ -70,7 +94,7 @@ func (a App) Inventory(ctx context.Context) (*inventory.Inventory, error) {
 	if err != nil || inv.Stored() {
 		return inv, err
 	}
-	inherited, err := adopt.Find(ctx, a.Client, a.owner(), a.Name, a.Namespace, a.DefaultNamespace, a.Options.IntoNamespace)
+	inherited, err := kapp.FindApp(ctx, a.Client, a.owner(), a.Name, a.Namespace, a.DefaultNamespace, a.Options.IntoNamespace)
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +113,12 @@ func (a App) Adopt(ctx context.Context, inv *inventory.Inventory) (*inventory.In
 // Current reports whether a render with this digest has been applied in full,
 // so that Check is enough until it finds drift.
 func (a App) Current(inv *inventory.Inventory, digest string) bool {
-	return inv.Settled && digest != "" && inv.Digest == digest && inv.Options == a.optionsDigest()
+	sameInputs := digest != "" && inv.Digest == digest
+	return inv.Settled && sameInputs && inv.Options == a.optionsDigest()
 }
 
 func (a App) owner() inventory.Owner { return inventory.NewOwner(a.Namespace, a.Name) }
 
 func (a App) defaultNamespace() string { return cmp.Or(a.DefaultNamespace, a.Namespace) }
 
-func (a App) optionsDigest() string { return a.Options.digest(a.defaultNamespace()) }
+func (a App) optionsDigest() string { return a.Options.Digest(a.defaultNamespace()) }

@@ -9,7 +9,7 @@ import (
 // Check reports health and drift from the inventory alone. It writes nothing,
 // except to record that a Job or Pod has finished.
 func (a App) Check(ctx context.Context, inv *inventory.Inventory) (Result, error) {
-	r := a.look(ctx, inv)
+	r := a.inspectInventory(ctx, inv)
 	err := ctx.Err()
 	if err == nil && inv.Stored() {
 		err = r.save(ctx, r.withEntries())
@@ -19,17 +19,18 @@ func (a App) Check(ctx context.Context, inv *inventory.Inventory) (Result, error
 
 // Status is Check for a user who may only read.
 func (a App) Status(ctx context.Context, inv *inventory.Inventory) (Result, error) {
-	return a.look(ctx, inv).result(), ctx.Err()
+	return a.inspectInventory(ctx, inv).result(), ctx.Err()
 }
 
-func (a App) look(ctx context.Context, inv *inventory.Inventory) *rollout {
-	ctx, r := a.newRollout(ctx, inv, Desired{})
+// inspectInventory compares each entry with the cluster. With no render, nothing can be repaired.
+func (a App) inspectInventory(ctx context.Context, inv *inventory.Inventory) *rollout {
+	r := a.newRollout(inv, Desired{})
 	for name := range inv.Slots {
 		r.slots[name] = &slot{}
 	}
 	for i := range inv.Entries {
-		r.items = append(r.items, recordedItem(&inv.Entries[i]))
+		r.objects = append(r.objects, recordedObject(&inv.Entries[i]))
 	}
-	r.each(ctx, r.items, r.inspect)
+	r.inspectAll(r.collectWarnings(ctx))
 	return r
 }

@@ -6,98 +6,88 @@ import (
 	"slices"
 
 	"berth.dev/berth/internal/base/manifest"
-	"berth.dev/berth/internal/packaging/cluster/kube"
-	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
-// match pairs items with the inventory, and adds one for each entry that is left over.
-func (r *rollout) match() {
-	taken := map[manifest.ID]bool{}
-	r.items = slices.DeleteFunc(r.items, func(it *item) bool {
-		if taken[it.ID()] {
-			r.refuse(it.Slot, fmt.Errorf("%s is both rendered and a version of another object; rename it", it.Ref))
+// matchInventory pairs the rendered objects with their entries, and adds an object for each entry that is left over.
+func (r *rollout) matchInventory() {
+	matched := map[manifest.ID]bool{}
+	r.objects = slices.DeleteFunc(r.objects, func(obj *managedObject) bool {
+		if matched[obj.ID()] {
+			r.refuseSlot(obj.Slot, fmt.Errorf("%s is both rendered and a version of another object; rename it", obj.Ref))
 			return true
 		}
-		taken[it.ID()] = true
-		if it.old = r.stored.Find(it.ID()); it.want != nil {
-			r.resume(it)
+		matched[obj.ID()] = true
+		obj.recorded = r.stored.Find(obj.ID())
+		if obj.rendered != nil {
+			r.carryOver(obj)
 		}
 		// A name that only a second render of the same inputs has is a random one.
-		return it.old == nil && r.repeats(it.Slot)
+		return obj.recorded == nil && r.sameInputs(obj.Slot)
 	})
 	for i := range r.stored.Entries {
-		if entry := &r.stored.Entries[i]; !taken[entry.ID()] {
-			it := recordedItem(entry)
-			if !r.repeats(it.Slot) {
-				it.depart()
-			}
-			r.items = append(r.items, it)
+		entry := &r.stored.Entries[i]
+		if matched[entry.ID()] {
+			continue
 		}
+		obj := recordedObject(entry)
+		if !r.sameInputs(obj.Slot) {
+			obj.depart()
+		}
+		r.objects = append(r.objects, obj)
 	}
 	r.holdFailedSlots()
 }
 
-// repeats reports whether a slot is rendered from the very inputs that it was applied from.
-func (r *rollout) repeats(slot string) bool {
-	return r.slots[slot].standing && r.stored.Settled && r.desired.Digest == r.stored.Digest
+// sameInputs reports whether a slot is rendered from the very inputs that it was applied from.
+func (r *rollout) sameInputs(slot string) bool {
+	return r.slots[slot].unchanged && r.stored.Settled && r.desired.Digest == r.stored.Digest
 }
 
-// resume carries over what is known of a rendered object, and marks it pending if it has changed.
-func (r *rollout) resume(it *item) {
-	written := it.Mode == inventory.Applied || it.Mode == inventory.CreateOnly
-	old := it.old
-	if old == nil {
-		it.Pending = written
+// carryOver copies what is known of a rendered object from its entry, and marks it pending if it has changed.
+func (r *rollout) carryOver(obj *managedObject) {
+	recorded := obj.recorded
+	if recorded == nil {
+		obj.Pending = obj.written()
 		return
 	}
-	it.UID, it.Fields, it.Finished = old.UID, old.Fields, old.Finished
-	if old.Mode == it.Mode && reflect.DeepEqual(old.Wait, it.Wait) {
-		it.Seen = old.Seen
+	obj.UID = recorded.UID
+	obj.Fields = recorded.Fields
+	obj.Finished = recorded.Finished
+	if recorded.Mode == obj.Mode && reflect.DeepEqual(recorded.Wait, obj.Wait) {
+		obj.Seen = recorded.Seen
 	}
-	same := !old.Pending && old.Mode == it.Mode && old.Slot == it.Slot && old.References == it.References &&
-		(old.Text == it.text || r.slots[it.Slot].standing)
-	if it.Pending = written && !same; same {
-		it.Text = old.Text
+	sameRole := recorded.Mode == obj.Mode && recorded.Slot == obj.Slot
+	sameText := recorded.Text == obj.renderedDigest || r.slots[obj.Slot].unchanged
+	sameContent := sameText && recorded.References == obj.References
+	if sameRole && sameContent && !recorded.Pending {
+		obj.Text = recorded.Text
+		return
 	}
-}
-
-func (it *item) depart() {
-	if it.Mode != inventory.Dependent {
-		it.Mode = inventory.Leaving
-	}
-	it.Pending, it.due = false, true
+	obj.Pending = obj.written()
 }
 
 // holdFailedSlots leaves the objects of slots that failed as the inventory has them.
 func (r *rollout) holdFailedSlots() {
-	r.items = slices.DeleteFunc(r.items, func(it *item) bool {
-		own := r.slots[it.Slot]
-		movedOut := it.old != nil && it.old.Slot != it.Slot && r.slots[it.old.Slot].err != nil
-		switch {
-		case own.refused && it.old == nil:
-			return true
-		case it.want == nil && !it.due && it.SameRecord(*it.old):
-		case own.refused, movedOut, own.err != nil && it.Departing() && it.old != nil:
-			*it = *recordedItem(it.old)
+	r.objects = slices.DeleteFunc(r.objects, func(obj *managedObject) bool {
+		if obj.recorded == nil {
+			return r.slots[obj.Slot].refused
+		}
+		if r.mustHold(obj) {
+			// Other objects point at this one, so it is reset in place.
+			*obj = *recordedObject(obj.recorded)
 		}
 		return false
 	})
 }
 
-// spared reports whether a departing namespace or definition must stay, because
-// it would take objects with it that the App still has.
-func (r *rollout) spared(it *item) bool {
-	if it.GroupKind() == kube.Namespace && (slices.Contains(builtinNamespaces, it.Name) || it.Name == r.Namespace && !r.deleting) {
-		return true
-	}
-	if it.GroupKind() != kube.Namespace && it.Sequence.Defines == "" {
+// mustHold reports whether a recorded object has a change that the failure of a slot rules out.
+func (r *rollout) mustHold(obj *managedObject) bool {
+	slot := r.slots[obj.Slot]
+	leftFailedSlot := obj.recorded.Slot != obj.Slot && r.slots[obj.recorded.Slot].err != nil
+	prunedFromFailedSlot := slot.err != nil && obj.Departing()
+	if !slot.refused && !leftFailedSlot && !prunedFromFailedSlot {
 		return false
 	}
-	// Ref and Mode are settled before work goes on in parallel.
-	return slices.ContainsFunc(r.items, func(other *item) bool {
-		return other.Mode != inventory.Leaving && other.Mode != inventory.Dependent &&
-			(it.GroupKind() == kube.Namespace && other.Namespace == it.Name || other.GroupKind().String() == it.Sequence.Defines)
-	})
+	heldAlready := obj.rendered == nil && !obj.unfinished() && obj.SameRecord(*obj.recorded)
+	return !heldAlready
 }
-
-var builtinNamespaces = []string{"default", "kube-system", "kube-public", "kube-node-lease"}

@@ -13,7 +13,7 @@ import (
 
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/cluster/kube"
-	"berth.dev/berth/internal/packaging/deploy/rules"
+	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
 
 // isUnappliedHook is true of a Helm hook that runs on neither install nor upgrade.
@@ -60,10 +60,10 @@ func dropServerFields(object *unstructured.Unstructured) {
 	}
 }
 
-var injectedBundles = []rules.Path{
-	rules.NewPath("webhooks.*.clientConfig.caBundle"),
-	rules.NewPath("spec.conversion.webhook.clientConfig.caBundle"),
-	rules.NewPath("spec.caBundle"),
+var injectedBundles = []kapp.Path{
+	kapp.NewPath("webhooks.*.clientConfig.caBundle"),
+	kapp.NewPath("spec.conversion.webhook.clientConfig.caBundle"),
+	kapp.NewPath("spec.caBundle"),
 }
 
 // dropUnset removes fields that are rendered blank for the cluster to fill in.
@@ -84,9 +84,9 @@ func dropUnset(object *unstructured.Unstructured) {
 	}
 }
 
-var environments = func() (paths []rules.Path) {
+var environments = func() (paths []kapp.Path) {
 	for _, pod := range []string{"spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec"} {
-		paths = append(paths, rules.NewPath(pod+".containers.*.env"), rules.NewPath(pod+".initContainers.*.env"))
+		paths = append(paths, kapp.NewPath(pod+".containers.*.env"), kapp.NewPath(pod+".initContainers.*.env"))
 	}
 	return paths
 }()

@@ -10,64 +10,57 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/cluster/kube"
-	"berth.dev/berth/internal/packaging/deploy/adopt"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
-	"berth.dev/berth/internal/packaging/deploy/rules"
+	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
 
-// prepare turns the render into items. A fault in the default slot, which holds
-// what the others share, is the whole App's; one in another slot refuses that slot.
+var errEmptyRender = errors.New("the render has no objects, and to apply it would delete all that the App has; " +
+	"if that is meant, add --dangerous-allow-empty-list-of-resources to spec.deploy[0].kapp.rawOptions")
+
+// prepare turns the revision into objects. A fault in the default slot, which holds
+// what the others share, is the whole App's. One in another slot refuses that slot.
 func (r *rollout) prepare(ctx context.Context) error {
 	if err := r.readObjects(); err != nil {
 		return err
 	}
-	r.keySlots()
-	scopes := r.definedScopes()
-	r.sift(func(it *item) error { return r.place(ctx, it, scopes) })
+	r.forEachOrRefuse(func(obj *managedObject) error { return normalize(obj.rendered) })
+	r.learnSecrets()
+	r.digestSlots()
+	r.assignNamespaces(ctx)
 	r.mergeDuplicates()
-	r.sift(r.describe)
+	r.forEachOrRefuse(r.fillEntry)
 	if shared := r.slots[kappctrl.DefaultSlot]; shared.refused {
 		return shared.err
 	}
-	if len(r.items) == 0 && !r.Options.AllowEmpty && !r.anySlotFailed() {
-		return errors.New("the render has no objects, and to apply it would delete all that the App has; " +
-			"if that is meant, add --dangerous-allow-empty-list-of-resources to spec.deploy[0].kapp.rawOptions")
+	if len(r.objects) == 0 && !r.Options.AllowEmpty && !r.anySlotFailed() {
+		return errEmptyRender
 	}
 	return r.nameVersions(ctx)
 }
 
-// sift runs a step for each item, and drops those that it fails for.
-func (r *rollout) sift(step func(*item) error) {
-	r.items = slices.DeleteFunc(r.items, func(it *item) bool {
-		err := step(it)
+// forEachOrRefuse runs work for each object. Where it fails, the object is dropped and its slot is refused.
+func (r *rollout) forEachOrRefuse(work func(*managedObject) error) {
+	r.objects = slices.DeleteFunc(r.objects, func(obj *managedObject) bool {
+		err := work(obj)
 		if err != nil {
-			r.refuse(it.Slot, fmt.Errorf("%s: %w", it.Ref, err))
+			r.refuseSlot(obj.Slot, fmt.Errorf("%s: %w", obj.Ref, err))
 		}
 		return err != nil
 	})
 }
 
-func (r *rollout) refuse(name string, err error) {
-	if slot := r.slots[name]; !slot.refused {
-		slot.refused, slot.err = true, err
-	}
-}
-
-func (r *rollout) anySlotFailed() bool {
-	return slices.ContainsFunc(r.slotNames(), func(name string) bool { return r.slots[name].err != nil })
-}
-
+// readObjects fills in the rollout's slots, objects and kapp Config.
 func (r *rollout) readObjects() error {
-	bySlug := map[string]string{}
-	for _, result := range r.desired.slots() {
-		bySlug[result.Slug], r.slots[result.Name] = result.Name, &slot{}
-		if result.Error != "" {
-			r.slots[result.Name].err = errors.New(result.Error)
+	slotBySlug := map[string]string{}
+	for _, rendered := range r.desired.slots() {
+		slotBySlug[rendered.Slug] = rendered.Name
+		r.slots[rendered.Name] = &slot{}
+		if rendered.Error != "" {
+			r.slots[rendered.Name].err = errors.New(rendered.Error)
 		}
 	}
 	stream, err := r.desired.Objects.Flatten()
@@ -78,149 +71,123 @@ func (r *rollout) readObjects() error {
 		if isUnappliedHook(doc) {
 			continue
 		}
-		it := &item{Entry: inventory.Entry{
-			Ref:  kube.Ref{APIVersion: doc.APIVersion, Kind: doc.Kind, Namespace: doc.Namespace, Name: doc.Name},
-			Slot: cmp.Or(bySlug[doc.Slot()], kappctrl.DefaultSlot),
-		}}
-		if it.want, err = doc.Unstructured(); err != nil {
-			r.refuse(it.Slot, err)
-		} else if err := r.readConfig(it.want); err != nil {
-			r.refuse(it.Slot, r.masker.Error(err))
-		} else if !rules.IsConfig(it.want) {
-			r.items = append(r.items, it)
+		slot := cmp.Or(slotBySlug[doc.Slot()], kappctrl.DefaultSlot)
+		if err := r.readObject(doc, slot); err != nil {
+			r.refuseSlot(slot, err)
 		}
-	}
-	r.sift(func(it *item) error { return normalize(it.want) })
-	for _, it := range r.items {
-		r.masker.Secrets = append(r.masker.Secrets, secretValues(it.want)...)
-		r.masker.Names = append(r.masker.Names, it.Name)
 	}
 	return nil
 }
 
-func (r *rollout) readConfig(object *unstructured.Unstructured) error {
-	warnings, err := r.config.Read(object)
+func (r *rollout) readObject(doc manifest.Document, slot string) error {
+	rendered, err := doc.Unstructured()
+	if err != nil {
+		return err
+	}
+	warnings, err := r.config.Read(rendered)
+	if err != nil {
+		return r.masker.Error(err)
+	}
 	for _, warning := range warnings {
 		r.warn(warning)
 	}
-	return err
-}
-
-func (r *rollout) keySlots() {
-	settings := inventory.Digest(r.optionsDigest(), r.config.Text)
-	for _, result := range r.desired.slots() {
-		if inputs := cmp.Or(result.Digest, r.desired.Digest); inputs != "" {
-			slot := r.slots[result.Name]
-			slot.key = inventory.Digest(inputs, settings)
-			slot.standing = slot.key == r.stored.Slots[result.Name]
-		}
+	if kapp.IsConfig(rendered) {
+		return nil
 	}
-}
-
-// definedScopes says which of the kinds that the render itself defines have namespaces.
-func (r *rollout) definedScopes() map[schema.GroupVersionKind]bool {
-	scopes := map[schema.GroupVersionKind]bool{}
-	for _, it := range r.items {
-		if it.GroupKind() == kube.CRD {
-			if kind, namespaced := kube.Defines(it.want); kind.Kind != "" {
-				scopes[kind.WithVersion("")] = namespaced
-			}
-		}
-	}
-	return scopes
-}
-
-// place decides an object's namespace.
-func (r *rollout) place(ctx context.Context, it *item, scopes map[schema.GroupVersionKind]bool) error {
-	kind := it.GroupVersionKind()
-	namespaced, known := scopes[kind.GroupKind().WithVersion("")]
-	if !known {
-		namespaced, known = scopes[kind]
-	}
-	if !known {
-		resource, err := r.Client.Resource(ctx, kind)
-		if err != nil && !errors.Is(err, kube.ErrNotServed) {
-			return err
-		}
-		// A kind may yet arrive with a nested install. Until then its objects cannot be written, so a guess does no harm.
-		namespaced = resource.Namespaced || err != nil && (it.Namespace != "" || r.stored.Find(it.ID()) == nil)
-		scopes[kind] = namespaced
-	}
-	namespace := ""
-	if namespaced {
-		namespace = cmp.Or(r.Options.IntoNamespace, it.Namespace, r.defaultNamespace())
-		if len(r.Options.MapNamespaces) > 0 {
-			mapped, found := r.Options.MapNamespaces[namespace]
-			if !found {
-				return fmt.Errorf("mapNs does not say where namespace %s goes; add %[1]s=NAMESPACE", namespace)
-			}
-			namespace = mapped
-		}
-	}
-	it.want.SetNamespace(namespace)
-	it.Ref = kube.RefOf(it.want)
+	ref := kube.Ref{APIVersion: doc.APIVersion, Kind: doc.Kind, Namespace: doc.Namespace, Name: doc.Name}
+	r.objects = append(r.objects, &managedObject{
+		Entry:    inventory.Entry{Ref: ref, Slot: slot},
+		rendered: rendered,
+		phase:    objectUnchecked,
+	})
 	return nil
 }
 
+// learnSecrets has the data of rendered Secrets masked too, and keeps the objects' names readable.
+func (r *rollout) learnSecrets() {
+	for _, obj := range r.objects {
+		r.masker.Secrets = append(r.masker.Secrets, secretValues(obj.rendered)...)
+		r.masker.Names = append(r.masker.Names, obj.Name)
+	}
+}
+
+// digestSlots finds the slots that were last applied from the same inputs and settings.
+func (r *rollout) digestSlots() {
+	settings := inventory.Digest(r.optionsDigest(), r.config.Text)
+	for _, rendered := range r.desired.slots() {
+		inputs := cmp.Or(rendered.Digest, r.desired.Digest)
+		if inputs == "" {
+			continue
+		}
+		slot := r.slots[rendered.Name]
+		slot.digest = inventory.Digest(inputs, settings)
+		slot.unchanged = slot.digest == r.stored.Slots[rendered.Name]
+	}
+}
+
+// mergeDuplicates keeps the first of each object, and refuses the slot of a second one that differs.
 func (r *rollout) mergeDuplicates() {
 	// The default slot has first claim to a name.
-	slices.SortStableFunc(r.items, func(a, b *item) int { return cmp.Compare(slotKey(a.Slot), slotKey(b.Slot)) })
-	first := map[manifest.ID]*item{}
-	r.items = slices.DeleteFunc(r.items, func(it *item) bool {
-		other, repeated := first[it.ID()]
+	slices.SortStableFunc(r.objects, func(a, b *managedObject) int { return cmp.Compare(slotKey(a.Slot), slotKey(b.Slot)) })
+	seen := map[manifest.ID]*managedObject{}
+	r.objects = slices.DeleteFunc(r.objects, func(obj *managedObject) bool {
+		first, repeated := seen[obj.ID()]
 		switch {
 		case !repeated:
-			first[it.ID()] = it
-		case other.Slot != it.Slot:
-			r.refuse(it.Slot, fmt.Errorf("%s: slot %s has an object of the same name", it.Ref, other.Slot))
-		case !reflect.DeepEqual(other.want.Object, it.want.Object):
-			r.refuse(it.Slot, fmt.Errorf("%s is rendered twice, and the two differ at %s; rename or remove one", it.Ref, firstDifference(other.want.Object, it.want.Object)))
+			seen[obj.ID()] = obj
+		case first.Slot != obj.Slot:
+			r.refuseSlot(obj.Slot, fmt.Errorf("%s: slot %s has an object of the same name", obj.Ref, first.Slot))
+		case !reflect.DeepEqual(first.rendered.Object, obj.rendered.Object):
+			field := firstDifference(first.rendered.Object, obj.rendered.Object)
+			r.refuseSlot(obj.Slot, fmt.Errorf("%s is rendered twice, and the two differ at %s; rename or remove one", obj.Ref, field))
 		}
 		return repeated
 	})
 }
 
-// slotKey is a slot's name, or "" for the default slot.
-func slotKey(name string) string {
-	if name == kappctrl.DefaultSlot {
-		return ""
-	}
-	return name
-}
-
-// describe labels an object, and fills in its entry.
-func (r *rollout) describe(it *item) (err error) {
-	if it.Ref == r.owner().Ref() {
+// fillEntry labels a rendered object, and fills in what the inventory is to say of it.
+func (r *rollout) fillEntry(obj *managedObject) error {
+	if obj.Ref == r.owner().Ref() {
 		return errors.New("this is the name of the App's inventory; rename the object")
 	}
-	if it.policy, err = r.config.Policy(it.want); err != nil {
+	policy, err := r.config.Policy(obj.rendered)
+	if err != nil {
 		// It quotes an annotation, which may have been filled in from a Secret.
 		return errors.New(r.hide(err.Error()))
 	}
-	for _, annotation := range it.policy.Unsupported {
+	for _, annotation := range policy.Unsupported {
 		r.warn("the annotation " + annotation + " is not supported, and is ignored")
 	}
-	r.config.Label(it.want, r.config.AdditionalLabels)
-	adopt.Label(r.stored.Kapp, &r.config, it.want)
-	text, err := json.Marshal(it.want.Object)
-	it.text = inventory.Digest(string(text))
-	it.Text, it.Sequence, it.Wait = it.text, it.policy.Sequence, it.policy.Wait
-	ttl, _, _ := unstructured.NestedFieldNoCopy(it.want.Object, "spec", "ttlSecondsAfterFinished")
-	it.Expires = ttl != nil && it.GroupKind().String() == "Job.batch"
-	switch {
-	case it.policy.Noop:
-		it.Mode = inventory.Ignored
-	case it.policy.Exists:
-		it.Mode = inventory.Awaited
-	case r.strategy(it) == rules.Skip:
-		it.Mode = inventory.CreateOnly
+	r.config.Label(obj.rendered, r.config.AdditionalLabels)
+	kapp.LabelAdopted(r.stored.Kapp, &r.config, obj.rendered)
+	text, err := json.Marshal(obj.rendered.Object)
+	if err != nil {
+		return err
 	}
-	return err
+	obj.policy = policy
+	obj.renderedDigest = inventory.Digest(string(text))
+	obj.Text = obj.renderedDigest
+	obj.Sequence = policy.Sequence
+	obj.Wait = policy.Wait
+	obj.Expires = expires(obj.rendered)
+	obj.Mode = r.mode(obj)
+	return nil
 }
 
-func (r *rollout) strategy(it *item) rules.UpdateStrategy {
-	if it.policy.Update != nil {
-		return *it.policy.Update
+func (r *rollout) mode(obj *managedObject) inventory.Mode {
+	switch {
+	case obj.policy.Noop:
+		return inventory.Ignored
+	case obj.policy.Exists:
+		return inventory.Awaited
+	case r.updateStrategy(obj) == kapp.Skip:
+		return inventory.CreateOnly
 	}
-	return r.Options.UpdateStrategy
+	return inventory.Applied
+}
+
+// expires is true of a Job that the cluster removes once it has finished.
+func expires(object *unstructured.Unstructured) bool {
+	ttl, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "ttlSecondsAfterFinished")
+	return ttl != nil && kube.RefOf(object).GroupKind().String() == "Job.batch"
 }

@@ -2,123 +2,116 @@ package deploy
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth.dev/berth/internal/packaging/cluster/kube"
-	"berth.dev/berth/internal/packaging/deploy/adopt"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
-	"berth.dev/berth/internal/packaging/deploy/rules"
+	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
 
-// fate reads a departing object and returns what to do with it: Delete, Orphan, or None if it is not the App's.
-func (r *rollout) fate(ctx context.Context, it *item) (Action, error) {
-	if err := r.fetch(ctx, it); err != nil || it.live == nil {
+// removalAction reads a departing object and returns what to do with it: Delete, Orphan, or None if it is not the App's.
+func (r *rollout) removalAction(ctx context.Context, obj *managedObject) (Action, error) {
+	if err := r.readLive(ctx, obj); err != nil {
 		return None, err
 	}
-	ours := r.owns(it.live) || it.Mode == inventory.Dependent && it.live.GetUID() == it.UID
-	// The namespace of an entry is a guess if its kind was unknown when it was recorded.
-	if !ours || it.live.GetNamespace() != it.Namespace {
+	if obj.live == nil {
 		return None, nil
 	}
-	if rules.Orphans(it.live) {
+	madeByOurWorkload := obj.Mode == inventory.Dependent && obj.live.GetUID() == obj.UID
+	ours := r.owns(obj.live) || madeByOurWorkload
+	// The namespace of an entry is a guess if its kind was unknown when it was recorded.
+	if !ours || obj.live.GetNamespace() != obj.Namespace {
+		return None, nil
+	}
+	if kapp.Orphans(obj.live) {
 		return Orphan, nil
 	}
-	if r.spared(it) {
-		r.warn(it.String() + " is left in the cluster, because it holds objects that are still in use")
+	if r.stillInUse(obj) {
+		r.warn(obj.String() + " is left in the cluster, because it holds objects that are still in use")
 		return Orphan, nil
 	}
 	return Delete, nil
 }
 
-func (r *rollout) remove(ctx context.Context, it *item) error {
-	fate, err := r.fate(ctx, it)
+// remove deletes a departing object, or leaves it behind.
+func (r *rollout) remove(ctx context.Context, obj *managedObject) error {
+	action, err := r.removalAction(ctx, obj)
+	if err != nil {
+		return err
+	}
 	gone := true
 	switch {
-	case fate == Orphan:
-		err = r.release(ctx, it)
-	case fate == Delete && it.live.GetDeletionTimestamp() != nil:
-		fate, gone = None, false
-	case fate == Delete:
-		gone, err = r.Client.Delete(ctx, kube.RefOf(it.live), metav1.Preconditions{UID: new(it.live.GetUID())})
+	case action == Orphan:
+		err = r.orphan(ctx, obj)
+	case action == Delete && obj.live.GetDeletionTimestamp() != nil:
+		// An earlier call, or someone else, has asked for it already.
+		action = None
+		gone = false
+	case action == Delete:
+		gone, err = r.Client.Delete(ctx, kube.RefOf(obj.live), metav1.Preconditions{UID: new(obj.live.GetUID())})
 	}
 	if err != nil {
 		return err
 	}
-	it.action, it.gone = fate, gone || !r.waitsForDeletion(it)
-	if it.due = !it.gone; it.due {
-		it.waiting = "is being deleted"
-		for _, finalizer := range it.live.GetFinalizers() {
-			it.waiting += ", and waits for the finalizer " + finalizer
-		}
+	obj.action = action
+	if gone || !r.waitsForDeletion(obj) {
+		obj.fire(removed)
+		return nil
 	}
+	reason := "is being deleted"
+	for _, finalizer := range obj.live.GetFinalizers() {
+		reason += ", and waits for the finalizer " + finalizer
+	}
+	obj.wait(reason)
 	return nil
 }
 
-func (r *rollout) waitsForDeletion(it *item) bool {
+func (r *rollout) waitsForDeletion(obj *managedObject) bool {
 	// The App's own namespace cannot go before the App, which is waiting for this call.
-	home := it.GroupKind() == kube.Namespace && it.Name == r.Namespace
-	return !home && !r.Options.NoWait && (it.Wait == nil || !it.Wait.Disabled)
+	if obj.GroupKind() == kube.Namespace && obj.Name == r.Namespace {
+		return false
+	}
+	waitDisabled := obj.Wait != nil && obj.Wait.Disabled
+	return !r.noWait() && !waitDisabled
 }
 
-// release takes the App's labels off an object, so that another may adopt it.
-func (r *rollout) release(ctx context.Context, it *item) error {
+// orphan takes the App's labels off an object, so that another may adopt it.
+func (r *rollout) orphan(ctx context.Context, obj *managedObject) error {
 	labels := map[string]*string{inventory.OwnerNameLabel: nil, inventory.OwnerNamespaceLabel: nil}
-	adopt.Release(r.stored.Kapp, labels)
-	if _, err := r.Client.Label(ctx, kube.RefOf(it.live), labels); !apierrors.IsNotFound(err) {
-		return err
+	kapp.Release(r.stored.Kapp, labels)
+	_, err := r.Client.Label(ctx, kube.RefOf(obj.live), labels)
+	if apierrors.IsNotFound(err) {
+		return nil
 	}
-	return nil
+	return err
 }
 
-// addClaims adds the volume claims that are marked owned-for-deletion, for each
-// StatefulSet that goes with its App or its slot. It reports whether it found any.
-func (r *rollout) addClaims(ctx context.Context) (found bool) {
-	for _, set := range r.items {
-		if set.GroupKind().String() != "StatefulSet.apps" || !set.due || !set.Departing() || !r.deleting && !r.slots[set.Slot].removed {
-			continue
+var builtinNamespaces = []string{"default", "kube-system", "kube-public", "kube-node-lease"}
+
+// stillInUse reports whether a departing namespace or definition must stay, because
+// it would take objects with it that the App still has.
+func (r *rollout) stillInUse(obj *managedObject) bool {
+	switch {
+	case obj.GroupKind() == kube.Namespace:
+		holdsInventory := obj.Name == r.Namespace && !r.deleting
+		if holdsInventory || slices.Contains(builtinNamespaces, obj.Name) {
+			return true
 		}
-		var claims []unstructured.Unstructured
-		claims, set.err = r.claimsOf(ctx, set)
-		for _, claim := range claims {
-			if ref := kube.RefOf(&claim); r.stored.Find(ref.ID()) == nil {
-				entry := inventory.Entry{Ref: ref, Slot: set.Slot, Mode: inventory.Dependent, UID: claim.GetUID()}
-				r.items, found = append(r.items, &item{Entry: entry, due: true}), true
-			}
-		}
+		return r.keepsAny(func(ref kube.Ref) bool { return ref.Namespace == obj.Name })
+	case obj.Sequence.Defines != "":
+		return r.keepsAny(func(ref kube.Ref) bool { return ref.GroupKind().String() == obj.Sequence.Defines })
 	}
-	return found
+	return false
 }
 
-func (r *rollout) claimsOf(ctx context.Context, set *item) ([]unstructured.Unstructured, error) {
-	if fate, err := r.fate(ctx, set); fate != Delete {
-		return nil, err
-	}
-	var names []*regexp.Regexp
-	templates, _, _ := unstructured.NestedSlice(set.live.Object, "spec", "volumeClaimTemplates")
-	for _, fields := range templates {
-		template := unstructured.Unstructured{}
-		if template.Object, _ = fields.(map[string]any); rules.Annotated(&template, rules.OwnedForDeletion) {
-			names = append(names, regexp.MustCompile("^"+regexp.QuoteMeta(template.GetName()+"-"+set.Name)+`-\d+$`))
-		}
-	}
-	if len(names) == 0 {
-		return nil, nil
-	}
-	resource, err := r.Client.AnyVersion(ctx, schema.GroupKind{Kind: "PersistentVolumeClaim"})
-	if err != nil {
-		return nil, err
-	}
-	selector, _, _ := unstructured.NestedStringMap(set.live.Object, "spec", "selector", "matchLabels")
-	claims, err := r.Client.List(ctx, resource, set.Namespace, labels.Set(selector).String())
-	return slices.DeleteFunc(claims, func(claim unstructured.Unstructured) bool {
-		return !rules.Annotated(&claim, rules.OwnedForDeletion) || inventory.OwnerOf(claim.GetLabels()) != inventory.Owner{} ||
-			!slices.ContainsFunc(names, func(name *regexp.Regexp) bool { return name.MatchString(claim.GetName()) })
-	}), err
+// keepsAny reports whether any object that stays in the App matches.
+func (r *rollout) keepsAny(matches func(kube.Ref) bool) bool {
+	// Only Ref and Mode may be read here: they are settled before work goes on in parallel.
+	return slices.ContainsFunc(r.objects, func(other *managedObject) bool {
+		stays := other.Mode != inventory.Leaving && other.Mode != inventory.Dependent
+		return stays && matches(other.Ref)
+	})
 }

@@ -12,9 +12,8 @@ import (
 
 	"berth.dev/berth/internal/base/mask"
 	"berth.dev/berth/internal/packaging/cluster/kube"
-	"berth.dev/berth/internal/packaging/deploy/adopt"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
-	"berth.dev/berth/internal/packaging/deploy/rules"
+	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
 
 // content returns a copy of an object without status and without anyone's
@@ -29,7 +28,7 @@ func content(object *unstructured.Unstructured) *unstructured.Unstructured {
 	metadata, _ := object.Object["metadata"].(map[string]any)
 	for field, keys := range map[string][]string{
 		"labels":      {inventory.OwnerNameLabel, inventory.OwnerNamespaceLabel},
-		"annotations": append(slices.Clip(adopt.Bookkeeping), corev1.LastAppliedConfigAnnotation),
+		"annotations": append(slices.Clip(kapp.Bookkeeping), corev1.LastAppliedConfigAnnotation),
 	} {
 		entries, _ := metadata[field].(map[string]any)
 		for _, key := range keys {
@@ -75,7 +74,7 @@ func overlapOf(live, rendered any) any {
 	return live
 }
 
-var secretData = []rules.PathRule{{Path: rules.NewPath("data"), ResourceMatchers: rules.Kinds(kube.Secret.Group, kube.Secret.Kind)}}
+var secretData = []kapp.PathRule{{Path: kapp.NewPath("data"), ResourceMatchers: kapp.Kinds(kube.Secret.Group, kube.Secret.Kind)}}
 
 // unified returns the hunks of a diff between two objects, either of which may be nil.
 func (r *rollout) unified(before, after *unstructured.Unstructured) string {
@@ -90,7 +89,7 @@ func (r *rollout) printMasked(object, other *unstructured.Unstructured, side str
 		return ""
 	}
 	masked := object.DeepCopy()
-	for _, path := range rules.Fields(object, secretData, r.config.DiffMaskRules) {
+	for _, path := range kapp.Fields(object, secretData, r.config.DiffMaskRules) {
 		if value, found := path.Get(object.Object); found {
 			counterpart, _ := path.Get(other.Object)
 			path.Set(masked.Object, conceal(value, counterpart, side))

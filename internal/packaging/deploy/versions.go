@@ -1,145 +1,152 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
-	"berth.dev/berth/internal/packaging/deploy/rules"
+	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
+
+// currentVersions are the versioned objects that have their names so far.
+type currentVersions struct {
+	byRenderedName kapp.Versions
+	byVersionName  map[string][]*managedObject
+}
 
 // nameVersions gives each versioned object the name NAME-ver-N, with a new N if
 // it has changed, and points the objects that name it at that version.
 func (r *rollout) nameVersions(ctx context.Context) error {
-	names := versionNames{rules.Versions{}, map[string][]*item{}}
-	history := r.history()
-	plain := slices.DeleteFunc(slices.Clone(r.items), (*item).versioned)
-	for _, it := range r.versionedItems() {
-		base := it.want.DeepCopy()
-		if it.policy.KeepOriginal {
-			original := *it
-			original.want = base.DeepCopy()
-			r.items, plain = append(r.items, &original), append(plain, &original)
+	current := currentVersions{byRenderedName: kapp.Versions{}, byVersionName: map[string][]*managedObject{}}
+	histories := kapp.Histories(r.stored)
+	unversioned := slices.DeleteFunc(slices.Clone(r.objects), (*managedObject).versioned)
+	for _, obj := range r.versionedObjects() {
+		if obj.policy.KeepOriginal {
+			original := *obj
+			original.rendered = obj.rendered.DeepCopy()
+			r.objects = append(r.objects, &original)
+			unversioned = append(unversioned, &original)
 		}
-		earlier := history[it.ID()]
-		err := r.repoint(it, names)
-		if err == nil {
-			err = r.chooseVersion(ctx, it, earlier)
+		if err := r.nameVersion(ctx, obj, histories[obj.ID()], current); err != nil {
+			return err
 		}
-		if kube.Transient(err) {
-			return fmt.Errorf("%s: %w", it.Ref, err)
-		} else if err != nil {
-			r.refuse(it.Slot, fmt.Errorf("%s: %s", it.Ref, r.explain(err)))
-		}
-		r.retire(it, earlier)
-		names.targets[it.Base] = append(names.targets[it.Base], rules.Version{Object: base, Name: it.Name})
-		names.items[it.Name] = append(names.items[it.Name], it)
 	}
-	for _, it := range plain {
-		if err := r.repoint(it, names); err != nil {
-			r.refuse(it.Slot, fmt.Errorf("%s: %w", it.Ref, err))
+	for _, obj := range unversioned {
+		if err := r.pointAtVersions(obj, current); err != nil {
+			r.refuseSlot(obj.Slot, fmt.Errorf("%s: %w", obj.Ref, err))
 		}
 	}
 	return nil
 }
 
-type versionNames struct {
-	targets rules.Versions
-	items   map[string][]*item
+// nameVersion returns only an error that may pass. Any other refuses the object's slot.
+func (r *rollout) nameVersion(ctx context.Context, obj *managedObject, history kapp.History, current currentVersions) error {
+	asRendered := obj.rendered.DeepCopy()
+	err := r.pointAtVersions(obj, current)
+	if err == nil {
+		err = r.chooseVersion(ctx, obj, history)
+	}
+	if kube.Transient(err) {
+		return fmt.Errorf("%s: %w", obj.Ref, err)
+	}
+	if err != nil {
+		r.refuseSlot(obj.Slot, fmt.Errorf("%s: %s", obj.Ref, r.explain(err)))
+	}
+	r.keepEarlierVersions(obj, history.Before(obj.Version))
+	current.byRenderedName[obj.Base] = append(current.byRenderedName[obj.Base], kapp.Version{Object: asRendered, Name: obj.Name})
+	current.byVersionName[obj.Name] = append(current.byVersionName[obj.Name], obj)
+	return nil
 }
 
-func (it *item) versioned() bool {
-	return it.policy.Versioned && (it.Mode == inventory.Applied || it.Mode == inventory.CreateOnly)
-}
+func (obj *managedObject) versioned() bool { return obj.policy.Versioned && obj.written() }
 
-// versionedItems returns ConfigMaps and Secrets first, since a versioned Job may name them.
-func (r *rollout) versionedItems() []*item {
-	var first, rest []*item
-	for _, it := range r.items {
-		if kind := it.GroupKind(); it.versioned() && (kind == kube.ConfigMap || kind == kube.Secret) {
-			first = append(first, it)
-		} else if it.versioned() {
-			rest = append(rest, it)
+// versionedObjects returns ConfigMaps and Secrets first, since a versioned Job may name them.
+func (r *rollout) versionedObjects() []*managedObject {
+	var first, rest []*managedObject
+	for _, obj := range r.objects {
+		switch {
+		case !obj.versioned():
+		case obj.GroupKind() == kube.ConfigMap || obj.GroupKind() == kube.Secret:
+			first = append(first, obj)
+		default:
+			rest = append(rest, obj)
 		}
 	}
 	return append(first, rest...)
 }
 
-// history returns the recorded versions of each object, newest first.
-func (r *rollout) history() map[manifest.ID][]*inventory.Entry {
-	history := map[manifest.ID][]*inventory.Entry{}
-	for i, entry := range r.stored.Entries {
-		if id := entry.ID(); entry.Version > 0 {
-			id.Name = entry.Base
-			history[id] = append(history[id], &r.stored.Entries[i])
-		}
-	}
-	for _, entries := range history {
-		slices.SortFunc(entries, func(a, b *inventory.Entry) int { return cmp.Compare(b.Version, a.Version) })
-	}
-	return history
-}
-
-func (r *rollout) repoint(it *item, names versionNames) error {
-	used, err := r.config.Repoint(it.want, names.targets)
+// pointAtVersions rewrites an object's references to versioned objects, and notes which it uses.
+func (r *rollout) pointAtVersions(obj *managedObject, current currentVersions) error {
+	used, err := r.config.Repoint(obj.rendered, current.byRenderedName)
 	if len(used) > 0 {
-		it.References = inventory.Digest(used...)
+		obj.References = inventory.Digest(used...)
 	}
 	for _, name := range used {
-		it.versions = append(it.versions, names.items[name]...)
+		obj.versionsUsed = append(obj.versionsUsed, current.byVersionName[name]...)
 	}
 	return err
 }
 
-func (r *rollout) chooseVersion(ctx context.Context, it *item, earlier []*inventory.Entry) error {
-	it.Base = it.Name
-	if len(earlier) == 0 {
-		it.setVersion(1)
+// chooseVersion keeps the latest version if the object has not changed, and otherwise takes the next.
+func (r *rollout) chooseVersion(ctx context.Context, obj *managedObject, history kapp.History) error {
+	obj.Base = obj.Name
+	if len(history) == 0 {
+		obj.setVersion(1)
 		return nil
 	}
-	latest := earlier[0]
-	it.setVersion(latest.Version)
-	if latest.References == it.References && (latest.Text == it.text || r.slots[it.Slot].standing) {
+	latest := history[0]
+	obj.setVersion(latest.Version)
+	sameText := latest.Text == obj.renderedDigest || r.slots[obj.Slot].unchanged
+	if sameText && latest.References == obj.References {
 		return nil
 	}
 	// The text may differ in what the server ignores or a rebase rule undoes, or kapp may have written it.
-	live, err := r.Client.Get(ctx, it.Ref)
+	changed, err := r.differsFromLive(ctx, obj)
+	if changed {
+		obj.setVersion(latest.Version + 1)
+	}
+	return err
+}
+
+func (r *rollout) differsFromLive(ctx context.Context, obj *managedObject) (bool, error) {
+	live, err := r.Client.Get(ctx, obj.Ref)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if live != nil {
-		after, err := r.preview(ctx, it, live)
-		if err == nil && !differ(live, after) || err != nil && !apierrors.IsInvalid(err) {
-			return err
-		}
+	if live == nil {
+		return true, nil
 	}
-	it.setVersion(latest.Version + 1)
-	return nil
+	after, err := r.previewUpdate(ctx, obj, live)
+	if apierrors.IsInvalid(err) {
+		// It differs in a field that cannot be changed.
+		return true, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return differ(live, after), nil
 }
 
-func (it *item) setVersion(version int) {
-	it.Version, it.Name = version, rules.VersionName(it.Base, version)
-	it.want.SetName(it.Name)
+func (obj *managedObject) setVersion(version int) {
+	obj.Version = version
+	obj.Name = kapp.VersionName(obj.Base, version)
+	obj.rendered.SetName(obj.Name)
 }
 
-// retire keeps the newest earlier versions. One that never reached the cluster does not count.
-func (r *rollout) retire(current *item, earlier []*inventory.Entry) {
-	kept := 1
-	for _, entry := range earlier {
-		if entry.Version == current.Version || entry.UID == "" {
-			continue
-		}
-		current.previous = cmp.Or(current.previous, entry)
-		if kept++; kept <= current.policy.VersionsKept {
-			it := recordedItem(entry)
-			it.Mode, it.Pending, it.Slot = inventory.Retired, false, current.Slot
-			r.items = append(r.items, it)
-		}
+// keepEarlierVersions saves the newest of them from being pruned.
+func (r *rollout) keepEarlierVersions(current *managedObject, earlier kapp.History) {
+	if len(earlier) > 0 {
+		current.previousVersion = earlier[0]
+	}
+	for _, entry := range earlier.Kept(current.policy) {
+		obj := recordedObject(entry)
+		obj.Mode = inventory.Retired
+		obj.Pending = false
+		obj.Slot = current.Slot
+		r.objects = append(r.objects, obj)
 	}
 }

@@ -1,7 +1,4 @@
-// Package adopt is everything about Apps that kapp deployed before berth did:
-// finding their objects, keeping kapp's labels on them for life, and taking
-// over the fields that kapp managed. No other App is affected by it.
-package adopt
+package kapp
 
 import (
 	"cmp"
@@ -20,7 +17,6 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
-	"berth.dev/berth/internal/packaging/deploy/rules"
 )
 
 const (
@@ -49,9 +45,9 @@ func readRecord(configMap *unstructured.Unstructured) (record, error) {
 	return r, nil
 }
 
-// Find returns an inventory of what kapp deployed for an App, or nil if kapp has no record of it.
+// FindApp returns an inventory of what kapp deployed for an App, or nil if kapp has no record of it.
 // If it may not list a kind across the cluster, it looks in the namespaces given and those that kapp noted.
-func Find(ctx context.Context, client *kube.Client, owner inventory.Owner, app string, namespaces ...string) (*inventory.Inventory, error) {
+func FindApp(ctx context.Context, client *kube.Client, owner inventory.Owner, app string, namespaces ...string) (*inventory.Inventory, error) {
 	// The second name is from older releases of kapp-controller.
 	for _, name := range []string{app + ".app", app + "-ctrl"} {
 		configMap, err := client.Get(ctx, kube.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: owner.Namespace, Name: name})
@@ -135,13 +131,13 @@ func (r record) list(ctx context.Context, client *kube.Client, resource kube.Res
 
 func entryFor(object *unstructured.Unstructured) inventory.Entry {
 	// Annotations that cannot be read cost the object only its place in the order of deletion.
-	policy, _ := new(rules.Config).Policy(object)
+	policy, _ := new(Config).Policy(object)
 	entry := inventory.Entry{
 		Ref: kube.RefOf(object), UID: object.GetUID(), Slot: kappctrl.DefaultSlot,
 		Sequence: policy.Sequence, Wait: policy.Wait,
 	}
-	if rules.Annotated(object, rules.Versioned) {
-		entry.Base, entry.Version = rules.SplitVersion(entry.Name)
+	if Annotated(object, Versioned) {
+		entry.Base, entry.Version = SplitVersion(entry.Name)
 	}
 	return entry
 }
@@ -165,15 +161,15 @@ func Claimant(ctx context.Context, client *kube.Client, ours *inventory.Kapp, li
 }
 
 // Forget deletes kapp's record of an App, and its history.
-func Forget(ctx context.Context, client *kube.Client, namespace string, kapp *inventory.Kapp) error {
+func Forget(ctx context.Context, client *kube.Client, namespace string, app *inventory.Kapp) error {
 	found, err := configMaps(ctx, client, namespace, historyLabel)
 	refs := []kube.Ref{}
 	for _, configMap := range found {
-		if labels := configMap.GetLabels(); labels["kapp.k14s.io/app-change-app-label"] == kapp.LabelValue || labels["kapp.k14s.io/app-change-app"] == kapp.ConfigMap {
+		if labels := configMap.GetLabels(); labels["kapp.k14s.io/app-change-app-label"] == app.LabelValue || labels["kapp.k14s.io/app-change-app"] == app.ConfigMap {
 			refs = append(refs, kube.RefOf(&configMap))
 		}
 	}
-	for _, ref := range append(refs, kube.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: namespace, Name: kapp.ConfigMap}) {
+	for _, ref := range append(refs, kube.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: namespace, Name: app.ConfigMap}) {
 		_, failure := client.Delete(ctx, ref, metav1.Preconditions{})
 		err = cmp.Or(err, failure)
 	}

@@ -1,4 +1,4 @@
-package adopt
+package kapp
 
 import (
 	"crypto/md5"
@@ -11,7 +11,6 @@ import (
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
-	"berth.dev/berth/internal/packaging/deploy/rules"
 )
 
 const (
@@ -30,31 +29,31 @@ var Bookkeeping = []string{
 
 var optOuts = []string{"kapp.k14s.io/disable-label-scoping", "kapp.k14s.io/disable-default-label-scoping-rules"}
 
-var selectors = []rules.PathRule{
-	{Path: rules.NewPath("spec.selector"), ResourceMatchers: rules.Kinds("", "Service").Unless(optOuts...)},
-	{Path: rules.NewPath("spec.selector.matchLabels"), ResourceMatchers: rules.Workloads.Unless(optOuts...)},
+var selectors = []PathRule{
+	{Path: NewPath("spec.selector"), ResourceMatchers: Kinds("", "Service").Unless(optOuts...)},
+	{Path: NewPath("spec.selector.matchLabels"), ResourceMatchers: Workloads.Unless(optOuts...)},
 }
 
-// Label puts kapp's labels where kapp would have. Without them a selector would
+// LabelAdopted puts kapp's labels where kapp would have. Without them a selector would
 // change, which is refused, and so would a pod template, which restarts the pods.
 // A versioned object must still have its rendered name.
-func Label(kapp *inventory.Kapp, config *rules.Config, object *unstructured.Unstructured) {
-	if kapp == nil {
+func LabelAdopted(app *inventory.Kapp, config *Config, object *unstructured.Unstructured) {
+	if app == nil {
 		return
 	}
-	app := map[string]string{kapp.LabelKey: kapp.LabelValue}
-	config.Label(object, app)
+	appLabels := map[string]string{app.LabelKey: app.LabelValue}
+	config.Label(object, appLabels)
 	config.Label(object, map[string]string{associationLabel: fmt.Sprintf("v1.%x", md5.Sum([]byte(key(object))))})
-	for _, path := range rules.Fields(object, selectors, config.LabelScopingRules) {
+	for _, path := range Fields(object, selectors, config.LabelScopingRules) {
 		if _, found := path.Get(object.Object); found {
-			rules.AddLabels(object, path, app)
+			AddLabels(object, path, appLabels)
 		}
 	}
 }
 
-// Annotate gives an object that is about to be written the annotations of kapp's that it keeps. live may be nil.
-func Annotate(kapp *inventory.Kapp, object, live *unstructured.Unstructured) {
-	if kapp == nil {
+// AnnotateAdopted gives an object that is about to be written the annotations of kapp's that it keeps. live may be nil.
+func AnnotateAdopted(app *inventory.Kapp, object, live *unstructured.Unstructured) {
+	if app == nil {
 		return
 	}
 	kept := map[string]string{identityAnnotation: "v1;" + key(object) + ";" + object.GetAPIVersion()}
@@ -73,14 +72,14 @@ func Annotate(kapp *inventory.Kapp, object, live *unstructured.Unstructured) {
 }
 
 // Owns reports whether kapp deployed an object for this App.
-func Owns(kapp *inventory.Kapp, live *unstructured.Unstructured) bool {
-	return kapp != nil && live.GetLabels()[kapp.LabelKey] == kapp.LabelValue && deployedByKapp(live)
+func Owns(app *inventory.Kapp, live *unstructured.Unstructured) bool {
+	return app != nil && live.GetLabels()[app.LabelKey] == app.LabelValue && deployedByKapp(live)
 }
 
 // Release adds to a label patch what kapp changes on an object that it leaves behind.
-func Release(kapp *inventory.Kapp, labels map[string]*string) {
-	if kapp != nil {
-		labels[kapp.LabelKey], labels[orphanedLabel] = nil, new("")
+func Release(app *inventory.Kapp, labels map[string]*string) {
+	if app != nil {
+		labels[app.LabelKey], labels[orphanedLabel] = nil, new("")
 	}
 }
 

@@ -1,4 +1,4 @@
-package rules
+package kapp
 
 import (
 	"fmt"

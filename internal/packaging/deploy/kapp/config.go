@@ -1,6 +1,4 @@
-// Package rules reads what a package tells kapp: annotations on its objects,
-// and Config documents.
-package rules
+package kapp
 
 import (
 	"encoding/json"

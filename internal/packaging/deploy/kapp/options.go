@@ -1,4 +1,4 @@
-package deploy
+package kapp
 
 import (
 	"cmp"
@@ -12,7 +12,6 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
-	"berth.dev/berth/internal/packaging/deploy/rules"
 )
 
 // Options are an App's spec.deploy.
@@ -25,7 +24,7 @@ type Options struct {
 	AllowEmpty bool
 	// OverrideOwnership takes objects from other Apps.
 	OverrideOwnership bool
-	UpdateStrategy    rules.UpdateStrategy
+	UpdateStrategy    UpdateStrategy
 	// Concurrency bounds the requests in flight. Zero is the default.
 	Concurrency int
 
@@ -44,13 +43,12 @@ type DeleteOptions struct {
 	NoWait      bool
 	WaitTimeout time.Duration
 
-	refusal error
+	Refusal error
 }
 
 const (
 	defaultWaitTimeout  = 15 * time.Minute
 	defaultPollInterval = time.Second
-	defaultConcurrency  = 8
 )
 
 // ParseOptions reads an App's spec.deploy. defaults are rawOptions that the App's own override.
@@ -75,8 +73,8 @@ func ParseOptions(steps []kappctrl.Deploy, defaults []string) (options Options, 
 	if kapp.Delete != nil {
 		var more []string
 		// A fault here must not stop the App from being applied.
-		if more, options.Delete.refusal = deletion.read("delete.rawOptions", kapp.Delete.RawOptions); options.Delete.refusal != nil {
-			more = []string{"the App cannot be deleted as it is: " + options.Delete.refusal.Error()}
+		if more, options.Delete.Refusal = deletion.read("delete.rawOptions", kapp.Delete.RawOptions); options.Delete.Refusal != nil {
+			more = []string{"the App cannot be deleted as it is: " + options.Delete.Refusal.Error()}
 		}
 		warnings = append(warnings, more...)
 	}
@@ -147,7 +145,7 @@ func (o *Options) set(name, value string) (err error) {
 	case "--dangerous-override-ownership-of-existing-resources":
 		o.OverrideOwnership, err = parseSwitch(value)
 	case "--apply-default-update-strategy":
-		o.UpdateStrategy, err = rules.ParseUpdateStrategy(value)
+		o.UpdateStrategy, err = ParseUpdateStrategy(value)
 	case "--apply-concurrency":
 		if o.Concurrency, err = strconv.Atoi(value); err != nil || o.Concurrency < 1 {
 			err = fmt.Errorf("%q is not a whole number of 1 or more", value)
@@ -197,7 +195,20 @@ func (o *Options) mapNamespace(pair string) error {
 	return nil
 }
 
-// digest identifies the options that change which objects there are, or how they are written.
-func (o Options) digest(defaultNamespace string) string {
+// Digest identifies the options that change which objects there are, or how they are written.
+func (o Options) Digest(defaultNamespace string) string {
 	return inventory.Digest(defaultNamespace, o.IntoNamespace, fmt.Sprint(o.MapNamespaces), string(o.UpdateStrategy))
+}
+
+// Namespace returns where intoNs and mapNs put an object that was rendered with a namespace, or with none.
+func (o Options) Namespace(rendered, fallback string) (string, error) {
+	namespace := cmp.Or(o.IntoNamespace, rendered, fallback)
+	if len(o.MapNamespaces) == 0 {
+		return namespace, nil
+	}
+	mapped, found := o.MapNamespaces[namespace]
+	if !found {
+		return "", fmt.Errorf("mapNs does not say where namespace %s goes; add %[1]s=NAMESPACE", namespace)
+	}
+	return mapped, nil
 }

@@ -1,0 +1,162 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"berth.dev/berth/internal/packaging/deploy/health"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
+)
+
+// findChanges decides which objects are Due. A slot that wants another App's object is refused before any of it is written.
+func (r *rollout) findChanges(ctx context.Context) {
+	r.inspectAll(ctx)
+	for _, obj := range r.inPhase(objectRefused) {
+		if owned, ok := errors.AsType[ownedError](obj.err); ok {
+			r.refuseSlot(obj.Slot, fmt.Errorf("%s: %w", obj.Ref, owned))
+		}
+	}
+	r.holdFailedSlots()
+	// What has just been put back has yet to be looked at as the inventory has it.
+	r.inspectAll(ctx)
+}
+
+// inspectAll moves every object on from Unchecked.
+func (r *rollout) inspectAll(ctx context.Context) {
+	r.inParallel(r.inPhase(objectUnchecked), func(obj *managedObject) {
+		due, err := r.inspect(ctx, obj)
+		switch {
+		case err != nil && obj.Pending:
+			obj.fail(err)
+		case err != nil:
+			obj.err = err
+			obj.fire(readFailed)
+		case due:
+			obj.fire(foundChange)
+		default:
+			obj.fire(foundNothing)
+		}
+	})
+}
+
+// inspect reports whether there is something to do about an object.
+func (r *rollout) inspect(ctx context.Context, obj *managedObject) (due bool, err error) {
+	switch {
+	case ctx.Err() != nil:
+		return false, ctx.Err()
+	case obj.Departing() || obj.Mode == inventory.Retired || obj.Mode == inventory.Ignored:
+		return false, nil
+	case obj.Pending && obj.rendered == nil:
+		return false, nil
+	case obj.Pending:
+		return true, r.checkPending(ctx, obj)
+	}
+	retry := r.shouldRetry(obj)
+	if !retry && r.watchShowsNoChange(obj) {
+		return false, nil
+	}
+	if err := r.readLive(ctx, obj); err != nil {
+		return false, err
+	}
+	if retry && obj.live == nil {
+		obj.Pending = true
+		return true, nil
+	}
+	return r.compareWithLive(obj), nil
+}
+
+// checkPending makes sure that an object which is to be written is not another App's.
+func (r *rollout) checkPending(ctx context.Context, obj *managedObject) error {
+	// One that an earlier call let through is read when its turn comes.
+	if obj.recorded != nil && obj.recorded.Pending && obj.recorded.Text == obj.Text {
+		return nil
+	}
+	if err := r.readLive(ctx, obj); err != nil {
+		return err
+	}
+	return r.checkOwner(ctx, obj.live)
+}
+
+// shouldRetry reports whether a Job or Pod that failed is to run again, if it has been removed.
+func (r *rollout) shouldRetry(obj *managedObject) bool {
+	if obj.rendered == nil || !obj.Finished || obj.State != Failed {
+		return false
+	}
+	newInputs := r.desired.Digest != r.stored.Digest && !r.slots[obj.Slot].unchanged
+	return r.desired.Retry || newInputs
+}
+
+// watchShowsNoChange reports whether all that is known of an object still holds, so that it need not be read.
+func (r *rollout) watchShowsNoChange(obj *managedObject) bool {
+	// The inventory does not store why an object is not ready, and a rule with a timeout can fail by itself.
+	needsJudging := obj.State != Ready && (obj.Message == "" || obj.Wait.Timed())
+	if r.Watch == nil || needsJudging {
+		return false
+	}
+	if obj.Mode == inventory.Awaited {
+		// It does not carry the App's labels, so no watch has it.
+		return obj.State == Ready
+	}
+	seen, known := r.Watch(obj.Entry)
+	if !known || obj.Drifted(seen) || obj.Stale(seen) {
+		return false
+	}
+	return seen != nil || obj.State == Ready || obj.Finished
+}
+
+// readLive reads the object from the cluster, unless it has been read already.
+func (r *rollout) readLive(ctx context.Context, obj *managedObject) error {
+	if obj.liveRead {
+		return nil
+	}
+	live, err := r.Client.Get(ctx, obj.Ref)
+	if err != nil {
+		return err
+	}
+	obj.live = live
+	obj.liveRead = true
+	return nil
+}
+
+// compareWithLive notes an object's drift and health, and reports whether there is something to do about it.
+func (r *rollout) compareWithLive(obj *managedObject) (due bool) {
+	switch {
+	case obj.live != nil:
+		// A fresh read cannot lag, whatever its version.
+		obj.ResourceVersion = ""
+		if obj.Drifted(inventory.Observe(obj.live)) {
+			obj.drift = "was edited"
+		}
+		r.recordHealth(obj, obj.live)
+	case obj.Mode == inventory.Awaited:
+		obj.State = Progressing
+		return true
+	case obj.Drifted(nil):
+		obj.drift = "was deleted"
+	case obj.Finished && obj.State == Failed:
+		obj.Message = "failed, and has been removed"
+	default:
+		obj.State = Ready
+	}
+	return obj.drift != "" && obj.rendered != nil
+}
+
+// recordHealth judges a live object, and puts the verdict in its entry.
+func (r *rollout) recordHealth(obj *managedObject, live *unstructured.Unstructured) {
+	verdict := health.Of(live, obj.Wait)
+	// Counts of replicas are no secret, but conditions hold what other programs wrote.
+	fromConditions := verdict.State == Failed || verdict.State != Ready && obj.Custom()
+	if fromConditions {
+		verdict.Message = r.hide(verdict.Message)
+	}
+	obj.Finished = verdict.Finished
+	obj.Seen = inventory.Seen{
+		ResourceVersion: live.GetResourceVersion(),
+		State:           verdict.State,
+		Message:         verdict.Message,
+		Unblocks:        verdict.Unblocks,
+	}
+}
