@@ -3,7 +3,15 @@ package bench
 import (
 	"bytes"
 	"fmt"
+	"net/http"
+	"sync/atomic"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
 
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/cluster/kube"
@@ -69,4 +77,68 @@ func configMaps(b *testing.B, n int, value string) deploy.Desired {
 		b.Fatal(err)
 	}
 	return deploy.Desired{Revision: revision.Revision{Digest: stream.Digest(), Objects: stream}}
+}
+
+// BenchmarkFindKinds is the discovery of one command: three kinds that the cluster
+// has, and then two polls for one whose definition has yet to arrive.
+func BenchmarkFindKinds(b *testing.B) {
+	config := rest.CopyConfig(cluster.New(b).Config)
+	config.QPS = -1
+	missing := schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Widget"}
+	kinds := []schema.GroupVersionKind{
+		{Version: "v1", Kind: "ConfigMap"},
+		{Version: "v1", Kind: "Service"},
+		{Group: "apps", Version: "v1", Kind: "Deployment"},
+		missing,
+		missing,
+	}
+	var requests atomic.Int64
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return countingTransport{next, &requests} })
+	measure := func(name string, newFinder func() func(schema.GroupVersionKind) error) {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			requests.Store(0)
+			for b.Loop() {
+				find := newFinder()
+				for _, kind := range kinds {
+					if err := find(kind); (err != nil) != (kind == missing) {
+						b.Fatal(kind, err)
+					}
+				}
+			}
+			b.ReportMetric(float64(requests.Load())/float64(b.N), "requests/op")
+		})
+	}
+	measure("kube.Kinds", func() func(schema.GroupVersionKind) error {
+		client, err := kube.NewClient(config, nil, kube.NewKinds())
+		if err != nil {
+			b.Fatal(err)
+		}
+		return func(kind schema.GroupVersionKind) error {
+			_, err := client.Resource(b.Context(), kind)
+			return err
+		}
+	})
+	measure("RESTMapper", func() func(schema.GroupVersionKind) error {
+		cache := memory.NewMemCacheClientWithContext(discovery.NewDiscoveryClientForConfigOrDie(config))
+		mapper := restmapper.NewDeferredDiscoveryRESTMapperWithContext(cache)
+		return func(kind schema.GroupVersionKind) error {
+			_, err := mapper.RESTMappingWithContext(b.Context(), kind.GroupKind(), kind.Version)
+			if err != nil {
+				// Otherwise it would never see the definition arrive.
+				mapper.ResetWithContext(b.Context())
+			}
+			return err
+		}
+	})
+}
+
+type countingTransport struct {
+	next     http.RoundTripper
+	requests *atomic.Int64
+}
+
+func (t countingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	t.requests.Add(1)
+	return t.next.RoundTrip(request)
 }

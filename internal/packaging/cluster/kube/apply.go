@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -16,11 +17,16 @@ import (
 // packages have such fields. A server-side apply refuses them, so Apply drops them itself.
 func (c *Client) Apply(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	for {
-		applied, err := c.write(ctx, object, c.rest.Patch(types.ApplyPatchType).Name(object.GetName()).Param("force", "true"))
+		body, err := json.Marshal(object.Object)
+		if err != nil {
+			return nil, err
+		}
+		applied, err := c.Patch(ctx, RefOf(object), types.ApplyPatchType, body)
 		if err == nil || !strings.Contains(err.Error(), "field not declared in schema") {
 			return applied, err
 		}
-		if object = object.DeepCopy(); !c.dropUnknownFields(ctx, object) {
+		object = object.DeepCopy()
+		if !c.dropUnknownFields(ctx, object) {
 			return nil, err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 )
@@ -19,13 +19,19 @@ import (
 // FieldManager is the name that berth's fields go by in managedFields.
 const FieldManager = "berth"
 
+// requestTimeout bounds one call. It includes the pauses that client-go makes,
+// up to ten times, when the server answers with Retry-After.
 const requestTimeout = time.Minute
 
 // Client talks to one cluster as one user.
 type Client struct {
-	rest   *rest.RESTClient
-	kinds  *Kinds
-	dryRun bool
+	dynamic   dynamic.Interface
+	discovery *discovery.DiscoveryClient
+	// rest is what the two above are built on.
+	rest  *rest.RESTClient
+	kinds *Kinds
+	// dryRun is the value of that name in the options of a write.
+	dryRun []string
 }
 
 // NewClient returns a client, and makes no request. With a nil httpClient it builds one from config.
@@ -37,70 +43,91 @@ func NewClient(config *rest.Config, httpClient *http.Client, kinds *Kinds) (_ *C
 		config.QPS = -1
 	}
 	if httpClient == nil {
-		if httpClient, err = rest.HTTPClientFor(config); err != nil {
+		httpClient, err = rest.HTTPClientFor(config)
+		if err != nil {
 			return nil, err
 		}
 	}
 	client, err := rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
-	return &Client{rest: client, kinds: kinds}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Client{dynamic: dynamic.New(client), discovery: discovery.NewDiscoveryClient(client), rest: client, kinds: kinds}, nil
 }
 
 // DryRun returns a client whose writes the server checks and does not store.
-func (c *Client) DryRun() *Client { return &Client{rest: c.rest, kinds: c.kinds, dryRun: true} }
+func (c *Client) DryRun() *Client {
+	dry := *c
+	dry.dryRun = []string{metav1.DryRunAll}
+	return &dry
+}
 
 // Get returns an object, in another version if ref's is no longer served.
 // It returns nil if the object, or its whole kind, is not there.
 func (c *Client) Get(ctx context.Context, ref Ref) (*unstructured.Unstructured, error) {
-	object, err := c.get(ctx, ref)
+	object, err := c.Find(ctx, ref)
 	if errors.Is(err, ErrNotServed) {
-		var other Resource
-		if other, err = c.AnyVersion(ctx, ref.GroupKind()); err == nil {
-			ref.APIVersion = other.GroupVersion().String()
-			object, err = c.get(ctx, ref)
-		}
-	}
-	if errors.Is(err, ErrNotServed) || apierrors.IsNotFound(err) {
 		return nil, nil
 	}
 	return object, err
 }
 
-func (c *Client) get(ctx context.Context, ref Ref) (*unstructured.Unstructured, error) {
-	return c.call(ctx, ref, c.rest.Get().Name(ref.Name))
+// Find is Get, but returns ErrNotServed if no version of the kind is served.
+// So it returns nil only when the API server says that this object does not exist.
+func (c *Client) Find(ctx context.Context, ref Ref) (*unstructured.Unstructured, error) {
+	object, err := c.get(ctx, ref)
+	if errors.Is(err, ErrNotServed) {
+		object, err = c.getAnyVersion(ctx, ref)
+	}
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return object, err
 }
 
-// List returns the objects that match a label selector, in every namespace if namespace is empty.
-func (c *Client) List(ctx context.Context, resource Resource, namespace, selector string) ([]unstructured.Unstructured, error) {
-	body, err := send(ctx, address(c.rest.Get(), resource, namespace).Param("labelSelector", selector))
+func (c *Client) getAnyVersion(ctx context.Context, ref Ref) (*unstructured.Unstructured, error) {
+	resource, err := c.AnyVersion(ctx, ref.GroupKind())
 	if err != nil {
 		return nil, err
 	}
-	var list unstructured.UnstructuredList
-	err = list.UnmarshalJSON(body)
-	return list.Items, err
+	ref.APIVersion = resource.GroupVersion().String()
+	object, err := c.get(ctx, ref)
+	if errors.Is(err, ErrNotServed) {
+		// Discovery has just listed the kind, so the 404 is not to be believed.
+		return nil, errStray404
+	}
+	return object, err
+}
+
+func (c *Client) get(ctx context.Context, ref Ref) (*unstructured.Unstructured, error) {
+	return c.call(ctx, ref, func(ctx context.Context, objects dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return objects.Get(ctx, ref.Name, metav1.GetOptions{})
+	})
 }
 
 // Create stores a new object.
 func (c *Client) Create(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	return c.write(ctx, object, c.rest.Post())
+	return c.call(ctx, RefOf(object), func(ctx context.Context, objects dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return objects.Create(ctx, object, metav1.CreateOptions{FieldManager: FieldManager, DryRun: c.dryRun})
+	})
 }
 
 // Update replaces an object's content.
 func (c *Client) Update(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	return c.write(ctx, object, c.rest.Put().Name(object.GetName()))
+	return c.call(ctx, RefOf(object), func(ctx context.Context, objects dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return objects.Update(ctx, object, metav1.UpdateOptions{FieldManager: FieldManager, DryRun: c.dryRun})
+	})
 }
 
-func (c *Client) write(ctx context.Context, object *unstructured.Unstructured, request *rest.Request) (*unstructured.Unstructured, error) {
-	body, err := json.Marshal(object.Object)
-	if err != nil {
-		return nil, err
-	}
-	return c.call(ctx, RefOf(object), c.writing(request).Body(body))
-}
-
-// Patch sends a JSON patch or a merge patch.
+// Patch sends a patch. One that is a server-side apply takes over any field that another manager holds.
 func (c *Client) Patch(ctx context.Context, ref Ref, format types.PatchType, patch []byte) (*unstructured.Unstructured, error) {
-	return c.call(ctx, ref, c.writing(c.rest.Patch(format)).Name(ref.Name).Body(patch))
+	options := metav1.PatchOptions{FieldManager: FieldManager, DryRun: c.dryRun}
+	if format == types.ApplyPatchType {
+		options.Force = new(true)
+	}
+	return c.call(ctx, ref, func(ctx context.Context, objects dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return objects.Patch(ctx, ref.Name, format, patch, options)
+	})
 }
 
 // Label sets an object's labels, and removes those whose value is nil.
@@ -112,76 +139,30 @@ func (c *Client) Label(ctx context.Context, ref Ref, labels map[string]*string) 
 	return c.Patch(ctx, ref, types.MergePatchType, patch)
 }
 
-// Delete deletes an object if it meets the preconditions, and leaves its dependents to
-// the garbage collector. It reports whether the object is gone already.
-func (c *Client) Delete(ctx context.Context, ref Ref, only metav1.Preconditions) (gone bool, err error) {
-	options := metav1.DeleteOptions{
-		Preconditions:     &only,
-		PropagationPolicy: new(metav1.DeletePropagationBackground),
-	}
-	if c.dryRun {
-		options.DryRun = []string{metav1.DryRunAll}
-	}
-	body, err := json.Marshal(options)
-	if err != nil {
-		return false, err
-	}
-	answer, err := c.call(ctx, ref, c.rest.Delete().Name(ref.Name).Body(body))
-	if err != nil {
-		if apierrors.IsNotFound(err) {
-			return true, nil
-		}
-		return false, err
-	}
-	return answer.GetDeletionTimestamp() == nil, nil
-}
+// request is one call of the dynamic client.
+type request func(context.Context, dynamic.ResourceInterface) (*unstructured.Unstructured, error)
 
-func (c *Client) writing(request *rest.Request) *rest.Request {
-	if c.dryRun {
-		request.Param("dryRun", metav1.DryRunAll)
-	}
-	return request.Param("fieldManager", FieldManager)
-}
-
-func (c *Client) call(ctx context.Context, ref Ref, request *rest.Request) (*unstructured.Unstructured, error) {
+// call finds where an object's kind is served, and makes a request there.
+func (c *Client) call(ctx context.Context, ref Ref, send request) (*unstructured.Unstructured, error) {
 	resource, err := c.Resource(ctx, ref.GroupVersionKind())
 	if err != nil {
 		return nil, err
 	}
-	body, err := send(ctx, address(request, resource, ref.Namespace))
-	if isUnknownPath(err) {
-		c.kinds.set(resource.GroupVersion(), nil)
-		return nil, fmt.Errorf("%w %s %s", ErrNotServed, ref.APIVersion, ref.Kind)
-	} else if err != nil {
-		return nil, err
-	}
-	var object unstructured.Unstructured
-	return &object, object.UnmarshalJSON(body)
-}
-
-// isUnknownPath tells a 404 for a resource that has gone since discovery from one for an object.
-func isUnknownPath(err error) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	if !ok || !apierrors.IsNotFound(err) {
-		return false
-	}
-	details := status.ErrStatus.Details
-	return details == nil || details.Name == "" || apierrors.IsUnexpectedServerError(err)
-}
-
-func address(request *rest.Request, resource Resource, namespace string) *rest.Request {
-	return request.AbsPath(prefix(resource.GroupVersion())...).
-		NamespaceIfScoped(namespace, resource.Namespaced && namespace != "").
-		Resource(resource.Resource)
-}
-
-func send(ctx context.Context, request *rest.Request) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	// Retrying would sleep, and callers come back by themselves.
-	result := request.MaxRetries(0).Do(ctx)
-	if err := result.Error(); err != nil {
-		return nil, err
+	object, err := send(ctx, c.objects(resource, ref.Namespace))
+	if isUnknownPath(err) {
+		c.kinds.forget(resource.GroupVersion())
+		return nil, notServed(ref.GroupVersionKind())
 	}
-	return result.Raw()
+	return object, err
+}
+
+// objects addresses a resource in one namespace, or in all if namespace is empty.
+func (c *Client) objects(resource Resource, namespace string) dynamic.ResourceInterface {
+	all := c.dynamic.Resource(resource.GroupVersionResource)
+	if resource.Namespaced {
+		return all.Namespace(namespace)
+	}
+	return all
 }

@@ -2,7 +2,6 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,10 +11,15 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // ErrNotServed is the error for a kind that the cluster does not have.
 var ErrNotServed = errors.New("the cluster does not serve")
+
+func notServed(kind schema.GroupVersionKind) error {
+	return fmt.Errorf("%w %s %s", ErrNotServed, kind.GroupVersion(), kind.Kind)
+}
 
 // Resource is where the API server keeps one kind.
 type Resource struct {
@@ -27,8 +31,10 @@ type Resource struct {
 }
 
 // Kinds remembers one cluster's discovery, for every Client of that cluster.
-// It asks for a group version when a kind in it is first missed, so a broken
-// aggregated API troubles only those who use it.
+//
+// It asks for one group version when a kind in it is missed, so a broken aggregated
+// API troubles only those who use it. client-go's REST mapper would read all of
+// discovery again at each miss: BenchmarkFindKinds compares the two.
 type Kinds struct {
 	mutex    sync.Mutex
 	versions map[schema.GroupVersion][]Resource
@@ -43,14 +49,16 @@ func (k *Kinds) find(kind schema.GroupVersionKind) (Resource, bool) {
 	return findKind(k.versions[kind.GroupVersion()], kind.Kind)
 }
 
-func (k *Kinds) set(version schema.GroupVersion, resources []Resource) {
+func (k *Kinds) remember(version schema.GroupVersion, resources []Resource) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if len(resources) == 0 {
-		delete(k.versions, version)
-		return
-	}
 	k.versions[version] = resources
+}
+
+func (k *Kinds) forget(version schema.GroupVersion) {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	delete(k.versions, version)
 }
 
 func findKind(resources []Resource, kind string) (Resource, bool) {
@@ -73,20 +81,18 @@ func (c *Client) Resource(ctx context.Context, kind schema.GroupVersionKind) (Re
 	if resource, ok := findKind(resources, kind.Kind); ok {
 		return resource, nil
 	}
-	return Resource{}, fmt.Errorf("%w %s %s", ErrNotServed, kind.GroupVersion(), kind.Kind)
+	return Resource{}, notServed(kind)
 }
 
 // AnyVersion returns where a kind is served in the first version that has it, or ErrNotServed.
 func (c *Client) AnyVersion(ctx context.Context, kind schema.GroupKind) (Resource, error) {
-	if kind.Group == "" {
-		return c.Resource(ctx, kind.WithVersion("v1"))
-	}
-	var group metav1.APIGroup
-	if err := c.document(ctx, &group, "apis", kind.Group); err != nil {
+	versions, err := c.versionsOf(ctx, kind.Group)
+	if err != nil {
 		return Resource{}, err
 	}
-	for _, version := range group.Versions {
-		if resource, err := c.Resource(ctx, kind.WithVersion(version.Version)); !errors.Is(err, ErrNotServed) {
+	for _, version := range versions {
+		resource, err := c.Resource(ctx, version.WithKind(kind.Kind))
+		if !errors.Is(err, ErrNotServed) {
 			return resource, err
 		}
 	}
@@ -94,20 +100,13 @@ func (c *Client) AnyVersion(ctx context.Context, kind schema.GroupKind) (Resourc
 }
 
 // Resources returns the kinds of the given group versions, each once. With none given, it returns every kind.
-func (c *Client) Resources(ctx context.Context, versions []schema.GroupVersion) ([]Resource, error) {
+func (c *Client) Resources(ctx context.Context, versions []schema.GroupVersion) (all []Resource, err error) {
 	if len(versions) == 0 {
-		var list metav1.APIGroupList
-		if err := c.document(ctx, &list, "apis"); err != nil {
+		versions, err = c.GroupVersions(ctx)
+		if err != nil {
 			return nil, err
 		}
-		versions = []schema.GroupVersion{{Version: "v1"}}
-		for _, group := range list.Groups {
-			for _, version := range group.Versions {
-				versions = append(versions, schema.GroupVersion{Group: group.Name, Version: version.Version})
-			}
-		}
 	}
-	var all []Resource
 	seen := map[schema.GroupResource]bool{}
 	for _, version := range versions {
 		resources, err := c.discover(ctx, version)
@@ -124,40 +123,77 @@ func (c *Client) Resources(ctx context.Context, versions []schema.GroupVersion) 
 	return all, nil
 }
 
-func (c *Client) discover(ctx context.Context, version schema.GroupVersion) ([]Resource, error) {
-	var list metav1.APIResourceList
-	if err := c.document(ctx, &list, prefix(version)...); err != nil {
-		return nil, err
+var core = schema.GroupVersion{Version: "v1"}
+
+// GroupVersions returns all that the cluster lists, with the versions of each group in order of preference.
+func (c *Client) GroupVersions(ctx context.Context) ([]schema.GroupVersion, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	// The discovery client would also ask for /api, whose answer is always the same.
+	var list metav1.APIGroupList
+	err := c.rest.Get().AbsPath("apis").Do(ctx).Into(&list)
+	if apierrors.IsNotFound(err) {
+		err = errStray404
 	}
-	var resources []Resource
-	for _, r := range list.APIResources {
-		if !strings.Contains(r.Name, "/") {
-			deletable := slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "delete")
-			resources = append(resources, Resource{version.WithResource(r.Name), r.Kind, r.Namespaced, deletable})
+	if err != nil {
+		return nil, fmt.Errorf("discovering /apis: %w", err)
+	}
+	versions := []schema.GroupVersion{core}
+	for _, group := range list.Groups {
+		for _, version := range group.Versions {
+			versions = append(versions, schema.GroupVersion{Group: group.Name, Version: version.Version})
 		}
 	}
-	c.kinds.set(version, resources)
+	return versions, nil
+}
+
+func (c *Client) versionsOf(ctx context.Context, group string) ([]schema.GroupVersion, error) {
+	if group == core.Group {
+		return []schema.GroupVersion{core}, nil
+	}
+	versions, err := c.GroupVersions(ctx)
+	return slices.DeleteFunc(versions, func(version schema.GroupVersion) bool { return version.Group != group }), err
+}
+
+// discover asks for the kinds of one group version. One that is not served has none.
+func (c *Client) discover(ctx context.Context, version schema.GroupVersion) ([]Resource, error) {
+	if !wellFormed(version) {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	list, err := c.discovery.ServerResourcesForGroupVersionWithContext(ctx, version.String())
+	if apierrors.IsNotFound(err) {
+		c.kinds.forget(version)
+		return nil, nil
+	}
+	if err == nil && version == core && len(list.APIResources) == 0 {
+		// The discovery client hides this 404. Every API server has the core group.
+		err = errStray404
+	}
+	if err != nil {
+		return nil, fmt.Errorf("discovering %s: %w", version, err)
+	}
+	var resources []Resource
+	for _, found := range list.APIResources {
+		if isSubresource := strings.Contains(found.Name, "/"); isSubresource {
+			continue
+		}
+		resources = append(resources, Resource{
+			GroupVersionResource: version.WithResource(found.Name),
+			Kind:                 found.Kind,
+			Namespaced:           found.Namespaced,
+			Deletable:            slices.Contains(found.Verbs, "list") && slices.Contains(found.Verbs, "delete"),
+		})
+	}
+	c.kinds.remember(version, resources)
 	return resources, nil
 }
 
-// document reads a discovery document. One that is not there leaves into empty.
-func (c *Client) document(ctx context.Context, into any, path ...string) error {
-	// Group and version come from a manifest, and must not steer the request elsewhere.
-	if slices.ContainsFunc(path, func(s string) bool { return s == "" || s[0] == '.' || strings.ContainsAny(s, "/%") }) {
-		return nil
+// wellFormed keeps a group and a version, which come from a manifest, from steering a request elsewhere.
+func wellFormed(version schema.GroupVersion) bool {
+	if version.Group == core.Group {
+		return version == core
 	}
-	body, err := send(ctx, c.rest.Get().AbsPath(path...))
-	if apierrors.IsNotFound(err) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("discovering /%s: %w", strings.Join(path, "/"), err)
-	}
-	return json.Unmarshal(body, into)
-}
-
-func prefix(version schema.GroupVersion) []string {
-	if version.Group == "" {
-		return []string{"api", version.Version}
-	}
-	return []string{"apis", version.Group, version.Version}
+	return len(validation.IsDNS1123Subdomain(version.Group)) == 0 && len(validation.IsDNS1123Label(version.Version)) == 0
 }

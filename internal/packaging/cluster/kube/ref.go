@@ -1,6 +1,12 @@
-// Package kube reads and writes objects of any kind. Unlike client-go's
-// dynamic client, it finds a kind's resource itself, tells an absent object
-// from a kind that is no longer served, and says whether a delete has finished.
+// Package kube reads and writes objects of any kind, through client-go's dynamic
+// and discovery clients. It adds what a deploy needs of them: it finds a kind's
+// resource, tells an absent object from a kind that is not served, and says
+// whether a delete has finished.
+//
+//	ref.go     the address of an object
+//	client.go  the Client, and its reads and plain writes; apply.go, list.go and delete.go have the rest
+//	kinds.go   discovery, and its cache
+//	errors.go  what the server's errors mean, and its warnings
 package kube
 
 import (
