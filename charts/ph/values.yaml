@@ -4,5 +4,5 @@
 # the slot's own keys alone.
 inherit: true
 
-# Whether an unknown key in a block is an error.
+# Whether an unknown key in a block, or one selector in two slots, is an error.
 strict: false

@@ -36,6 +36,7 @@ func ValuesSchema(files []protoreflect.FileDescriptor, name string, options Opti
 	if err := report.Err(); err != nil {
 		return nil, err
 	}
+	fitSlots(spec.ValuesSchema.OpenAPIv3, message)
 	return encodeYAML(spec)
 }
 

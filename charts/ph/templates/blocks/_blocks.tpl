@@ -79,6 +79,7 @@ is wanted, `target` and `kind`.
     {{- $_ = set .call "context" $context -}}
     {{- $_ = set .call "settings" (kindIs "map" $context.Values.ph | ternary $context.Values.ph dict) -}}
     {{- $_ = set .call "strict" .call.settings.strict -}}
+    {{- template "ph._readStrictSwitch" .call -}}
     {{- if .withRender -}}
       {{- $_ = set .call "target" (last $args) -}}
       {{- $_ = set .call "kind" (include "ph._kindOfRender" (last $args)) -}}

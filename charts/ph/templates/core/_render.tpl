@@ -8,7 +8,7 @@ caller passes, and print nothing. Most take a call, which holds:
   kind       the name of a file in kinds/
   blockName  the block's name, where the render was given one
   slot       the slot's name, in a multi-slot render
-  strict     whether unknown keys fail
+  strict     whether unknown keys and shared selectors fail
   schema     the kind's keys (_schema.tpl)
   block      the parsed block
   in         the block's keys, checked and converted (_read.tpl)
@@ -28,6 +28,7 @@ object (_merge.tpl), and it is printed (_print.tpl).
 
 {{/* (dict render kind parsed) */}}
 {{- define "ph._renderParsed" -}}
+  {{- template "ph._readStrictSwitch" . -}}
   {{- template "ph._accept" (dict "call" . "block" .parsed) -}}
   {{- include (print "ph._keys." .kind) . -}}
   {{- template "ph._build" . -}}

@@ -24,6 +24,10 @@
     {{- $_ := set .object "apiVersion" "batch/v1beta1" -}}
   {{- end -}}
   {{- $spec := pick .in "schedule" "suspend" "timeZone" "successfulJobsHistoryLimit" "failedJobsHistoryLimit" "startingDeadlineSeconds" "concurrencyPolicy" -}}
+  {{- /* prefapp-helm printed a schedule bare, so one that starts with * had to bring its own quotes. */ -}}
+  {{- with $spec.schedule -}}
+    {{- $_ := set $spec "schedule" (regexReplaceAll `^\s*(?:'(.*)'|"(.*)")\s*$` . "${1}${2}") -}}
+  {{- end -}}
   {{- $job := dict -}}
   {{- template "ph._jobSpec" (dict "call" . "into" $job) -}}
   {{- $_ := set .object "spec" (set $spec "jobTemplate" $job) -}}

@@ -36,7 +36,7 @@ a SKIP key.
 
 {{/* (dict render args [kind] [override]): what every multi-slot render does. */}}
 {{- define "ph._renderSlots" -}}
-  {{- $call := dict "render" .render "kind" .kind "owners" dict -}}
+  {{- $call := dict "render" .render "kind" .kind "owners" dict "selectors" dict -}}
   {{- template "ph._arguments" (dict "call" $call "args" .args "withRender" (not .kind)) -}}
   {{- if $call.context -}}
     {{- template "ph._eachSlot" (dict "call" $call "visit" "ph._renderSlot" "override" .override) -}}
@@ -53,6 +53,23 @@ a SKIP key.
       {{- template "ph._fail" (list $ (printf "the slot %q already has the name %q; build the name with ph.slot.name, or SKIP one slot" (get $.owners $id) .name)) -}}
     {{- end -}}
     {{- $_ := set $.owners $id $.slot -}}
+  {{- end -}}
+  {{- if and .strict .object -}}
+    {{- template "ph._claimSelector" . -}}
+  {{- end -}}
+{{- end -}}
+
+{{/* (call): fails if an earlier slot's workload has this selector, since each would count the other's pods as its own. */}}
+{{- define "ph._claimSelector" -}}
+  {{- $isWorkload := has .kind (list "deployment" "statefulset" "daemonset" "job") -}}
+  {{- with and $isWorkload (kindIs "map" .object.spec) .object.spec.selector -}}
+    {{- /* An object with no namespace goes into the release's. */ -}}
+    {{- $namespace := or (and $.object.metadata $.object.metadata.namespace) (and $.context.Release $.context.Release.Namespace) -}}
+    {{- $id := toJson (list $namespace .) -}}
+    {{- if hasKey $.selectors $id -}}
+      {{- template "ph._fail" (list $ (printf "the slot %q already has this selector, so both would pick the same pods; add the label slot: {{ .Values.Slot.Slug | quote }} to it" (get $.selectors $id))) -}}
+    {{- end -}}
+    {{- $_ := set $.selectors $id $.slot -}}
   {{- end -}}
 {{- end -}}
 

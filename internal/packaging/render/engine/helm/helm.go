@@ -40,6 +40,7 @@ func (s Step) Run(ctx context.Context, in engine.Input) (out engine.Output, err 
 	if err != nil {
 		return out, err
 	}
+	out.Warnings = append(out.Warnings, phClashes(loaded)...)
 	if in.Explain {
 		out.Defaults = defaults(loaded, nil)
 	}
