@@ -615,6 +615,10 @@ spec:
                                 it the real one is used.
                               type: string
                           type: object
+                        lifecycle:
+                          description: 'Treats the chart as Helm does: hooks run,
+                            lookup reads the cluster, and .Release knows an upgrade.'
+                          type: boolean
                         name:
                           description: The release's name. It defaults to the App's.
                           type: string
@@ -625,6 +629,14 @@ spec:
                         path:
                           description: The chart's folder or archive.
                           type: string
+                        slotHooks:
+                          description: 'With lifecycle: runs the hooks of every slot,
+                            and not only those of the default slot.'
+                          type: boolean
+                        test:
+                          description: 'With lifecycle: runs the chart''s tests as
+                            a part of each deploy.'
+                          type: boolean
                         valuesFrom:
                           description: Values on top of the chart's own. Later entries
                             win.

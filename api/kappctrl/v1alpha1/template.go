@@ -43,6 +43,28 @@ func (s Step) ValuesFrom() *[]ValuesSource {
 	return nil
 }
 
+// InlineFiles returns the files that the step has beside the App's own, or nil.
+func (s Step) InlineFiles() *Inline {
+	if s.Ytt == nil {
+		return nil
+	}
+	return s.Ytt.Inline
+}
+
+// SecretRefs returns the Secrets that the step names outside its values and its inline files.
+func (s Step) SecretRefs() []*Ref {
+	if s.Sops == nil {
+		return nil
+	}
+	var refs []*Ref
+	for _, keys := range []*SopsKeys{s.Sops.Age, s.Sops.PGP} {
+		if keys != nil {
+			refs = append(refs, keys.PrivateKeysSecretRef)
+		}
+	}
+	return refs
+}
+
 // InstallValues routes one part of an install's values to a step.
 type InstallValues struct {
 	// The top-level key whose contents the step receives.
@@ -67,6 +89,12 @@ type HelmTemplate struct {
 	KeepStream bool `json:"keepStream,omitempty"`
 	// The same as keepReleaseName on the step.
 	KeepReleaseName bool `json:"keepReleaseName,omitempty"`
+	// Treats the chart as Helm does: hooks run, lookup reads the cluster, and .Release knows an upgrade.
+	Lifecycle bool `json:"lifecycle,omitempty"`
+	// With lifecycle: runs the hooks of every slot, and not only those of the default slot.
+	SlotHooks bool `json:"slotHooks,omitempty"`
+	// With lifecycle: runs the chart's tests as a part of each deploy.
+	Test bool `json:"test,omitempty"`
 }
 
 // Ytt renders ytt templates and overlays.

@@ -136,3 +136,26 @@ func (b *builder) apply(settings []setting, indexed bool) {
 		}
 	}
 }
+
+// checkAnnotationValues holds the values that annotations bring to the package's
+// valuesSchema too. They are listed in the order in which they reach their step.
+func (b *builder) checkAnnotationValues(settings []setting) {
+	check := b.app.Spec.ValuesSchema
+	if check == nil {
+		return
+	}
+	var before, after []kappctrl.Values
+	for _, s := range settings {
+		entry := kappctrl.Values{
+			SecretRef:     &kappctrl.KeyRef{Name: s.value},
+			TemplateSteps: []kappctrl.StepRef{kappctrl.StepRef(strconv.Itoa(s.index))},
+		}
+		switch {
+		case isHelmValues(s) && s.indexed:
+			after = append(after, entry)
+		case isHelmValues(s):
+			before = append(before, entry)
+		}
+	}
+	check.Values = slices.Concat(before, check.Values, after)
+}

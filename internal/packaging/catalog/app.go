@@ -45,6 +45,7 @@ func BuildApp(install *packaging.PackageInstall, pkg *datapackaging.Package) (*k
 		return nil, nil, err
 	}
 	settings := b.readAnnotations()
+	b.checkAnnotationValues(settings)
 	b.apply(settings, false)
 	b.apply(slices.DeleteFunc(slices.Clone(settings), isHelmValues), true)
 	if err := b.deliver(deliveries, settings); err != nil {

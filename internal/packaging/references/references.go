@@ -64,15 +64,9 @@ func (r references) step(step kappctrl.Step) {
 			r.source(source)
 		}
 	}
-	if step.Ytt != nil {
-		r.inline(step.Ytt.Inline)
-	}
-	if step.Sops != nil {
-		for _, keys := range []*kappctrl.SopsKeys{step.Sops.Age, step.Sops.PGP} {
-			if keys != nil {
-				r.ref(Secret, keys.PrivateKeysSecretRef)
-			}
-		}
+	r.inline(step.InlineFiles())
+	for _, ref := range step.SecretRefs() {
+		r.ref(Secret, ref)
 	}
 }
 

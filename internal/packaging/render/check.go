@@ -1,7 +1,6 @@
 package render
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"berth.dev/berth/internal/base/suggest"
 	"berth.dev/berth/internal/packaging/render/steps"
 	"berth.dev/berth/internal/packaging/render/values"
-	"berth.dev/berth/internal/packaging/render/values/schema"
 )
 
 // checkValues looks inside the values before any step runs. A slot whose own values are wrong fails alone.
@@ -43,10 +41,7 @@ func (r *run) checkRemainder() error {
 	}
 	keys := r.steps.Keys()
 	for i, step := range r.steps {
-		if step.ValuesFrom() == nil {
-			continue
-		}
-		for _, source := range *step.ValuesFrom() {
+		for _, source := range steps.ValuesOf(step) {
 			if source.Under != r.steps.Under(i) {
 				continue
 			}
@@ -62,7 +57,8 @@ func (r *run) checkRemainder() error {
 func (r *run) checkSlotKeys(slot steps.Slot) error {
 	for _, delivery := range slot.Values {
 		isShared := func(key string) bool {
-			return slices.Contains(delivery.Source.Without, key) && !slices.ContainsFunc(slot.Values, func(d steps.Delivery) bool { return d.Source.Under == key })
+			reachesSlot := slices.ContainsFunc(slot.Values, func(d steps.Delivery) bool { return d.Source.Under == key })
+			return slices.Contains(delivery.Source.Without, key) && !reachesSlot
 		}
 		if len(delivery.Source.Without) == 0 {
 			continue
@@ -94,71 +90,4 @@ func (r *run) peek(source kappctrl.ValuesSource, field string) []values.File {
 	}
 	files, _ := r.read(&call{}, source, field)
 	return files
-}
-
-// typeCheck holds values to the App's valuesSchema.
-type typeCheck struct {
-	run     *run
-	schema  *schema.Schema
-	enforce bool
-	// base is what the install sets for every slot.
-	base []values.Setting
-}
-
-func (r *run) newTypeCheck() (*typeCheck, []string, error) {
-	spec := r.App.Spec.ValuesSchema
-	if spec == nil || spec.OpenAPIv3 == nil {
-		return nil, nil, nil
-	}
-	compiled, err := schema.Compile(spec.OpenAPIv3.Raw)
-	switch {
-	case err != nil && spec.Enforce:
-		return nil, nil, fmt.Errorf("valuesSchema.openAPIv3 cannot be enforced: %w", err)
-	case err != nil && len(spec.Values)+len(r.App.Spec.Slots) > 0:
-		return nil, []string{"values go unchecked, because of the package's valuesSchema.openAPIv3: " + err.Error()}, nil
-	case err != nil:
-		return nil, nil, nil
-	}
-	t := &typeCheck{run: r, schema: compiled, enforce: spec.Enforce}
-	t.base = t.settings("spec.values", spec.Values, nil)
-	return t, nil, nil
-}
-
-func (t *typeCheck) check(slot steps.Slot) (warnings []string, err error) {
-	var unkeyed values.Path
-	if first := t.run.steps.SlotDefault(); first >= 0 && t.run.steps.Under(first) != "" {
-		unkeyed = values.Path{t.run.steps.Under(first)}
-	}
-	own := t.settings("spec.slots."+slot.Name+".values", t.run.App.Spec.Slots[slot.Name].Values, unkeyed)
-	var faults []string
-	for _, finding := range t.schema.Check(slices.Concat(t.base, own)) {
-		if t.enforce && !finding.Advisory {
-			faults = append(faults, finding.Message)
-		} else {
-			warnings = append(warnings, "values do not fit valuesSchema: "+finding.Message)
-		}
-	}
-	if len(faults) > 0 {
-		return nil, errors.New("values do not fit valuesSchema:\n  " + strings.Join(faults, "\n  "))
-	}
-	return warnings, nil
-}
-
-// settings returns the values that the schema describes, where it describes
-// them. In an entry that names no steps, keys that no step claims go below unkeyed.
-func (t *typeCheck) settings(field string, entries []kappctrl.Values, unkeyed values.Path) (all []values.Setting) {
-	for i, entry := range entries {
-		for _, prefix := range t.run.steps.SchemaPaths(entry) {
-			for _, file := range t.run.peek(entry.Source(), fmt.Sprintf("%s[%d]", field, i)) {
-				settings, _ := file.Settings(prefix)
-				for _, setting := range settings {
-					if len(entry.TemplateSteps) == 0 && !slices.Contains(t.run.steps.Keys(), setting.Path[0]) {
-						setting.Path = slices.Concat(unkeyed, setting.Path)
-					}
-					all = append(all, setting)
-				}
-			}
-		}
-	}
-	return all
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/buildinfo"
 	"berth.dev/berth/internal/base/suggest"
+	"berth.dev/berth/internal/packaging/render/facts"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
 
@@ -23,11 +25,18 @@ var (
 	nameElement = regexp.MustCompile(`(?:\\.|[^.])+`)
 )
 
-// downwardValues returns one values document for each item.
-func downwardValues(in Inputs, slot steps.Slot, items []kappctrl.DownwardAPIItem) ([]byte, error) {
+// downward is what downwardAPI items can read.
+type downward struct {
+	app     *kappctrl.App
+	slot    steps.Slot
+	cluster *facts.Inquiry
+}
+
+// values returns one values document for each item.
+func (d downward) values(items []kappctrl.DownwardAPIItem) ([]byte, error) {
 	var docs [][]byte
 	for i, item := range items {
-		value, err := downwardValue(in, slot, item)
+		value, err := d.value(item)
 		if err == nil && !nameElement.MatchString(item.Name) {
 			err = errors.New("needs a name")
 		}
@@ -46,24 +55,26 @@ func downwardValues(in Inputs, slot steps.Slot, items []kappctrl.DownwardAPIItem
 	return bytes.Join(docs, []byte("---\n")), nil
 }
 
-func downwardValue(in Inputs, slot steps.Slot, item kappctrl.DownwardAPIItem) (json.RawMessage, error) {
+func (d downward) value(item kappctrl.DownwardAPIItem) (json.RawMessage, error) {
 	switch {
 	case count(item.FieldPath != "", item.KubernetesVersion != nil, item.KappControllerVersion != nil, item.KubernetesAPIs != nil) != 1:
 		return nil, errors.New("needs one of fieldPath, kubernetesVersion, kappControllerVersion or kubernetesAPIs")
+	case item.KubernetesVersion != nil && item.KubernetesVersion.Version != "":
+		return toJSON(item.KubernetesVersion.Version), nil
 	case item.KubernetesVersion != nil:
-		return toJSON(pinnedOr(item.KubernetesVersion, strings.TrimPrefix(in.Cluster.version(), "v"))), nil
+		return toJSON(plainVersion(d.cluster.Version())), nil
 	case item.KappControllerVersion != nil:
-		return toJSON(pinnedOr(item.KappControllerVersion, buildinfo.KappController)), nil
+		return toJSON(cmp.Or(item.KappControllerVersion.Version, buildinfo.KappController)), nil
 	case item.KubernetesAPIs != nil && len(item.KubernetesAPIs.GroupVersions) > 0:
 		return toJSON(item.KubernetesAPIs.GroupVersions), nil
 	case item.KubernetesAPIs != nil:
-		return toJSON(in.Cluster.groupVersions()), nil
+		return toJSON(groupVersions(d.cluster.APIs())), nil
 	case item.FieldPath == "slot.name":
-		return toJSON(slot.Name), nil
+		return toJSON(d.slot.Name), nil
 	case item.FieldPath == "slot.slug":
-		return toJSON(slot.Slug), nil
+		return toJSON(d.slot.Slug), nil
 	}
-	return metadataField(in.App, item.FieldPath)
+	return metadataField(d.app, item.FieldPath)
 }
 
 func metadataField(app *kappctrl.App, path string) (json.RawMessage, error) {
@@ -99,13 +110,7 @@ func toJSON[T ~string | []string | map[string]string | map[string]json.RawMessag
 	return data
 }
 
-func pinnedOr(pin *kappctrl.PinnedVersion, actual string) string {
-	if pin != nil && pin.Version != "" {
-		return pin.Version
-	}
-	return actual
-}
-
+// count returns how many of the conditions hold.
 func count(conditions ...bool) (n int) {
 	for _, holds := range conditions {
 		if holds {
@@ -115,17 +120,30 @@ func count(conditions ...bool) (n int) {
 	return n
 }
 
-func (c Cluster) version() string {
-	if c.Version == "" {
-		return "v" + buildinfo.Kubernetes
-	}
-	return c.Version
-}
-
-// groupVersions leaves out the entries that name a kind.
-func (c Cluster) groupVersions() []string {
-	return slices.DeleteFunc(append([]string{}, c.APIs...), func(api string) bool {
+// groupVersions leaves out the APIs that name a kind.
+func groupVersions(apis []string) []string {
+	return slices.DeleteFunc(append([]string{}, apis...), func(api string) bool {
 		last := api[strings.LastIndex(api, "/")+1:]
 		return last != strings.ToLower(last)
 	})
+}
+
+// plainVersion returns 1.30.2 for v1.30.2-eks-1552ad0. To a template that compares
+// versions, a provider's suffix would make the cluster older than 1.30.2.
+func plainVersion(version string) string {
+	version = strings.TrimPrefix(version, "v")
+	if suffix := strings.IndexAny(version, "-+"); suffix >= 0 {
+		return version[:suffix]
+	}
+	return version
+}
+
+func downwardItems(step kappctrl.Step) []kappctrl.DownwardAPIItem {
+	var items []kappctrl.DownwardAPIItem
+	for _, source := range steps.ValuesOf(step) {
+		if source.DownwardAPI != nil {
+			items = append(items, source.DownwardAPI.Items...)
+		}
+	}
+	return items
 }

@@ -17,7 +17,7 @@ func FuzzDownwardAPI(f *testing.F) {
 	entries := map[string]string{"a.example.com/b": "007"}
 	in := Inputs{App: &kappctrl.App{ObjectMeta: metav1.ObjectMeta{Name: "yes", Labels: entries, Annotations: entries}}}
 	f.Fuzz(func(t *testing.T, name, fieldPath string) {
-		text, err := downwardValues(in, steps.DefaultSlot(), []kappctrl.DownwardAPIItem{{Name: name, FieldPath: fieldPath}})
+		text, err := downward{app: in.App, slot: steps.DefaultSlot()}.values([]kappctrl.DownwardAPIItem{{Name: name, FieldPath: fieldPath}})
 		if err != nil || len(name) > 200 {
 			return
 		}

@@ -1,25 +1,67 @@
 package render
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
+	"slices"
+	"time"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/filetree"
 	"berth.dev/berth/internal/packaging/references"
+	"berth.dev/berth/internal/packaging/render/facts"
+	"berth.dev/berth/internal/packaging/render/steps"
 )
+
+// These are what a caller exchanges with a render about the cluster. Package facts describes them.
+type (
+	Cluster     = facts.Cluster
+	Question    = facts.Question
+	Answer      = facts.Answer
+	Answers     = facts.Answers
+	Assumptions = facts.Assumptions
+)
+
+const (
+	// MaxRounds is how often a caller answers Result.Questions before it gives up
+	// with ErrTooManyRounds. A round is needed for each lookup that depends on another's answer.
+	MaxRounds = 20
+	// MaxQuestions is how many objects and lists one render may ask for, in all its slots.
+	MaxQuestions = 5000
+)
+
+// ErrTooManyRounds is the error of a render that still has questions after MaxRounds.
+var ErrTooManyRounds = fmt.Errorf("the templates still have new questions for the cluster after %d rounds of answers; "+
+	"look for a lookup whose name is random, or comes from a chain of other lookups", MaxRounds)
 
 // Inputs is everything that a render may read.
 type Inputs struct {
 	App *kappctrl.App
 	// Files are the App's fetches, put together.
 	Files filetree.Tree
-	// Store holds the store.References of the App's spec that exist.
-	Store   references.Store
-	Cluster Cluster
+	// Store holds the references.References of the App's spec that exist.
+	Store references.Store
 	// Images gives NAME@sha256:... for tags that an earlier Result listed as unresolved.
 	Images map[string]string
+
+	// Cluster, Answers and Now are inputs only as far as a step asks for them. See Memo.Assumptions.
+	Cluster Cluster
+	// HasCluster says that the caller answers Result.Questions. Without it, no object exists.
+	HasCluster bool
+	Answers    Answers
+	// ClusterNamespace is the default namespace of the kubeconfig that spec.cluster names, if there is one.
+	ClusterNamespace string
+	// Now decides which certificates are due. Zero means the real time.
+	Now time.Time
+
+	// Memo is from the App's last render. Steps whose own inputs are unchanged keep their output.
+	Memo Memo
+	// Running says that the App's objects exist though it has no Memo, because
+	// something else applied them. Annotations that hold a random value then keep their live text.
+	Running bool
+	// Regenerate names Secrets, as NAME or NAMESPACE/NAME, whose generated values are drawn again.
+	Regenerate []string
+	// Release is what .Release says of the App's history. A change in it alone runs no step again.
+	Release Release
 
 	// Fields names valuesFrom entries as their author wrote them, where that was not in the App.
 	Fields map[ValuesIndex]string
@@ -28,10 +70,17 @@ type Inputs struct {
 
 	// TolerateSlotFailures reports a failed slot in Result.Slots and goes on.
 	TolerateSlotFailures bool
-	// Memo, from an earlier Result of the same App, saves running steps whose inputs are unchanged.
-	Memo Memo
 	// Trace fills in Result.Trace.
 	Trace bool
+	// PrintOnly says that no later render follows from this one. It gets no Memo, and each chart runs once.
+	PrintOnly bool
+}
+
+// Release is where a render stands among the App's revisions. The zero Release is a first install.
+type Release struct {
+	// Revision is the number of the one being made.
+	Revision  int
+	IsUpgrade bool
 }
 
 // ValuesIndex is a place in a step's valuesFrom.
@@ -45,90 +94,17 @@ type Flag struct {
 	Assignment string
 }
 
-// Cluster is what templates may know of the cluster.
-type Cluster struct {
-	// Version is the API server's, such as v1.34.0. Empty means the client library's.
-	Version string
-	// APIs are the served group versions (apps/v1) and kinds (apps/v1/Deployment), sorted.
-	APIs []string
-}
-
-// NeedsAPIs reports whether a render of spec can see Cluster.APIs. When it
-// cannot, a caller need not ask the cluster, and a new CRD changes no digest.
-func NeedsAPIs(spec kappctrl.AppSpec) bool {
-	unpinned := func(apis *kappctrl.PinnedAPIs) bool { return apis != nil && len(apis.GroupVersions) == 0 }
-	for _, step := range spec.Template {
-		if step.HelmTemplate != nil && unpinned(step.HelmTemplate.KubernetesAPIs) {
-			return true
-		}
-		for _, item := range downwardItems(step) {
-			if unpinned(item.KubernetesAPIs) {
-				return true
-			}
-		}
+// AppNeedsAPIs reports whether a render of app can see Cluster.APIs. When it
+// cannot, a caller need not ask the cluster for them.
+func AppNeedsAPIs(app *kappctrl.App) bool {
+	listsAPIs := func(item kappctrl.DownwardAPIItem) bool {
+		return item.KubernetesAPIs != nil && len(item.KubernetesAPIs.GroupVersions) == 0
 	}
-	return false
+	return slices.ContainsFunc(app.Spec.Template, func(step kappctrl.Step) bool {
+		needs := steps.KindOf(step).NeedsAPIs
+		return needs != nil && needs(app, step) || slices.ContainsFunc(downwardItems(step), listsAPIs)
+	})
 }
 
-func downwardItems(step kappctrl.Step) (items []kappctrl.DownwardAPIItem) {
-	if sources := step.ValuesFrom(); sources != nil {
-		for _, source := range *sources {
-			if source.DownwardAPI != nil {
-				items = append(items, source.DownwardAPI.Items...)
-			}
-		}
-	}
-	return items
-}
-
-// Digest changes whenever the render's result could. It leaves out what only
-// fetching and applying read, so a rotated credential or a pause changes nothing.
-func (in Inputs) Digest() string {
-	spec := in.App.Spec
-	return in.digestOf(kappctrl.AppSpec{Template: spec.Template, Slots: spec.Slots, Shared: spec.Shared, ValuesSchema: spec.ValuesSchema})
-}
-
-func (in Inputs) digestOf(spec kappctrl.AppSpec) string {
-	d := newDigest()
-	d.add(spec, in.App.Namespace, in.App.Name, in.Files.Digest(), in.Cluster.Version)
-	if NeedsAPIs(spec) {
-		d.add(in.Cluster.APIs)
-	}
-	if len(in.Images) > 0 {
-		d.add(in.Images)
-	}
-	for _, key := range references.References(spec) {
-		data, found := in.Store.Entries[key]
-		d.add(key, found, len(data))
-		for _, name := range data.Keys() {
-			d.add(name, data[name])
-		}
-	}
-	for _, step := range spec.Template {
-		for _, item := range downwardItems(step) {
-			value, _ := metadataField(in.App, item.FieldPath)
-			d.add(value)
-		}
-	}
-	return d.String()
-}
-
-// digest hashes values by their JSON, which is stable and delimits them.
-type digest struct {
-	sum     func([]byte) []byte
-	encoder *json.Encoder
-}
-
-func newDigest() digest {
-	hash := sha256.New()
-	return digest{hash.Sum, json.NewEncoder(hash)}
-}
-
-func (d digest) add(values ...any) {
-	for _, value := range values {
-		// Every caller passes plain data, which always encodes.
-		_ = d.encoder.Encode(value)
-	}
-}
-
-func (d digest) String() string { return fmt.Sprintf("sha256:%x", d.sum(nil)) }
+// NeedsAPIs is AppNeedsAPIs for an App with no annotations.
+func NeedsAPIs(spec kappctrl.AppSpec) bool { return AppNeedsAPIs(&kappctrl.App{Spec: spec}) }

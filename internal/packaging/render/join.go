@@ -53,9 +53,10 @@ func (j join) ownObjects(slot steps.Slot, stream manifest.Stream) (own manifest.
 	}
 	for _, doc := range docs {
 		twins := j.defaults[identity(j.app, doc)]
+		isSame := func(twin manifest.Document) bool { return len(manifest.Differences(twin, doc)) == 0 }
 		switch {
-		case j.isShared(doc):
-		case slices.ContainsFunc(twins, func(twin manifest.Document) bool { return len(manifest.Differences(twin, doc)) == 0 }):
+		case j.isShared(doc), slices.ContainsFunc(twins, isSame):
+			// The default slot has it.
 		case doc.Name == "": // kapp's Config and its kin have no identity, and take no label
 			own = append(own, doc)
 		case len(twins) > 0:
@@ -103,7 +104,8 @@ func (j join) markConflicts(variants []variant) {
 				claims[id] = claim{v, doc}
 			} else if first.by != v && doc.Name != "" {
 				err := conflict(first.by.slot.Name, v.slot.Name, first.doc, doc)
-				first.by.err, v.err = cmp.Or(first.by.err, err), cmp.Or(v.err, err)
+				first.by.err = cmp.Or(first.by.err, err)
+				v.err = cmp.Or(v.err, err)
 			}
 		}
 	}

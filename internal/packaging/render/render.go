@@ -1,27 +1,32 @@
 // Package render runs an App's template steps. It is a pure function of its
 // Inputs, and the command line and the controller both call it.
 //
-// A render has four phases:
+// A render has five phases:
 //
-//  1. The steps and slots are checked (package steps), and then the values (check.go).
-//  2. Each step gets its values (values.go), and its engine runs (step.go, engines.go).
+//  1. The steps and slots are checked (package steps), and then the values (check.go, typecheck.go).
+//  2. Each step gets its values (values.go, downward.go). It keeps its last output
+//     if its own inputs are unchanged (reuse.go), and otherwise its engine runs (step.go).
 //  3. Consecutive perSlot steps run once for each slot (slots.go), and their
 //     results are joined (join.go).
-//  4. The output is checked: every document has a kind, and no slot's selector
-//     matches another's pods (selectors.go).
+//  4. The output is checked: every document has a kind (result.go), and no slot's
+//     selector matches another's pods (selectors.go).
+//  5. What the next render needs goes in a Memo (memo.go), which a revision stores (encoding.go).
+//
+// A render never calls the cluster. A step's questions go out in the Result, and
+// the caller renders again with the answers (package facts). Random values that
+// reach a Secret are drawn once (package generated, draws.go). Secret values are
+// masked in every message (secrets.go).
 package render
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
+	"time"
 
-	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/base/mask"
-	"berth.dev/berth/internal/base/yamldoc"
+	"berth.dev/berth/internal/packaging/render/facts"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
 
@@ -33,13 +38,27 @@ type run struct {
 	slots []steps.Slot
 	// failures holds the error of each failed slot, by slug.
 	failures map[string]error
+	// earlier is Inputs.Memo, indexed.
+	earlier memoIndex
+	// isPreview marks a run that only tells a helm step what later steps make of its output.
+	isPreview bool
 
-	mu        sync.Mutex
-	masker    mask.Masker
+	mu     sync.Mutex
+	masker mask.Masker
+	// decrypted has the contents of the files that a step decrypted.
 	decrypted [][]byte
-	memo      Memo
-	stepRuns  int
+	// pathDigests caches the digest of a folder, which every slot would compute again.
+	pathDigests map[pathInTree]string
+	// made has the output of each step so far, whether it ran or was reused.
+	made []StepMemo
+	// asked is what was read of the cluster outside those: by downwardAPI, and by steps that failed.
+	asked    Assumptions
+	open     []Question
+	stepRuns int
 }
+
+// errOpenQuestions stops a render that cannot go on without the cluster's answers.
+var errOpenQuestions = errors.New("there are open questions")
 
 // Run renders in.App's steps in order. It reads nothing but in. Its errors hold no Secret value.
 //
@@ -50,105 +69,71 @@ func Run(ctx context.Context, in Inputs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	f := flow{files: in.Files}
-	if f.warnings, err = r.checkValues(); err != nil {
-		return Result{}, err
-	}
-	for from := 0; from < len(r.steps) && err == nil; {
-		to := from + 1
-		if !r.steps[from].PerSlot {
-			f, err = r.step(ctx, f, from, steps.DefaultSlot())
-		} else {
-			for to < len(r.steps) && r.steps[to].PerSlot {
-				to++
-			}
-			f, err = r.perSlot(ctx, f, from, to)
-		}
-		from = to
-	}
-	if err == nil {
-		err = r.checkOutput(f)
+	f, err := r.runSteps(ctx)
+	if len(r.open) > 0 && ctx.Err() == nil {
+		return r.questions()
 	}
 	if err != nil {
-		return Result{}, err
+		return Result{Memo: Memo{Assumptions: r.assumptions(r.made)}}, err
 	}
 	return r.result(f), nil
 }
 
-func newRun(in Inputs) (r *run, err error) {
-	r = &run{Inputs: in, steps: in.App.Spec.Template, failures: map[string]error{}, masker: in.Store.Masker()}
-	if err := r.steps.Check(); err != nil {
+func newRun(in Inputs) (*run, error) {
+	list := steps.List(in.App.Spec.Template)
+	if err := list.Check(); err != nil {
 		return nil, err
 	}
-	if r.steps.HasPerSlot() {
-		r.memo = Memo{}
+	slots, err := steps.Slots(in.App)
+	if err != nil {
+		return nil, err
 	}
-	r.slots, err = steps.Slots(in.App)
-	return r, err
+	if in.Now.IsZero() {
+		in.Now = time.Now()
+	}
+	return &run{
+		Inputs:      in,
+		steps:       list,
+		slots:       slots,
+		failures:    map[string]error{},
+		earlier:     in.Memo.index(),
+		masker:      in.Store.Masker(),
+		pathDigests: map[pathInTree]string{},
+	}, nil
 }
 
-func (r *run) checkOutput(f flow) error {
-	if !f.hasStream {
-		return errors.New("no step makes any output; add one after sops, such as `ytt: {}`")
+func (r *run) runSteps(ctx context.Context) (flow, error) {
+	warnings, err := r.checkValues()
+	if err != nil {
+		return flow{}, err
 	}
-	at := slices.IndexFunc(f.stream, func(doc manifest.Document) bool { return doc.Kind == "" })
-	if at < 0 {
-		return nil
-	}
-	return fmt.Errorf("%s: document %d of the output has no kind, so it is no Kubernetes object%s\n  "+
-		"if it is values given to ytt as a file, start it with #@data/values and ---",
-		r.steps.Title(f.producer), at+1, describe(f.stream[at]))
-}
-
-// describe helps to find a document without showing its values.
-func describe(doc manifest.Document) string {
-	const mostKeys = 8
-	var clues string
-	if source, ok := strings.CutPrefix(string(doc.Text), "# Source: "); ok {
-		source, _, _ = strings.Cut(source, "\n")
-		clues = "; it comes from " + source
-	}
-	var keys []string
-	if roots, _ := yamldoc.Parse(doc.Text); len(roots) > 0 {
-		for _, field := range yamldoc.Fields(roots[0]) {
-			keys = append(keys, field.Name)
+	f := flow{files: r.Files, findings: findings{warnings: warnings}}
+	for from := 0; from < len(r.steps); {
+		to := from + 1
+		if r.steps[from].PerSlot {
+			for to < len(r.steps) && r.steps[to].PerSlot {
+				to++
+			}
+			f, err = r.perSlot(ctx, f, from, to)
+		} else {
+			f, err = r.step(ctx, f, from, steps.DefaultSlot())
 		}
+		if err != nil {
+			return f, err
+		}
+		from = to
 	}
-	if len(keys) > 0 {
-		clues += "; its keys are " + strings.Join(keys[:min(len(keys), mostKeys)], ", ")
-	}
-	return clues
+	return f, r.checkOutput(f)
 }
 
-func (r *run) result(f flow) Result {
-	slices.Sort(f.unresolved)
-	result := Result{
-		Objects: f.stream, UnresolvedImages: slices.Compact(f.unresolved),
-		Masker: r.masker, Memo: r.memo, StepRuns: r.stepRuns,
+func (r *run) questions() (Result, error) {
+	open := facts.Sorted(r.open)
+	if len(open)+len(r.Answers) > MaxQuestions {
+		return Result{}, fmt.Errorf("the templates look up more than the limit of %d objects; look up a list in place of its items", MaxQuestions)
 	}
-	if len(r.slots) > 1 {
-		result.Slots = r.slotResults()
-		f.warnings = append(f.warnings, r.selectorWarnings(f.stream)...)
-	}
-	result.Warnings = distinct(f.warnings)
-	if r.Trace {
-		result.Trace = &Trace{Steps: f.trace}
-	}
-	return result
+	return Result{Questions: open}, nil
 }
 
-func listSome(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s, and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
-
-func distinct(texts []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(texts, func(text string) bool {
-		defer func() { seen[text] = true }()
-		return seen[text]
-	})
+func (r *run) newInquiry() *facts.Inquiry {
+	return facts.NewInquiry(r.Cluster, r.Answers, r.HasCluster)
 }

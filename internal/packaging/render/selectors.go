@@ -117,7 +117,8 @@ func (o *podOwner) readWorkload() {
 		return
 	}
 	spec := workload.Spec
-	if o.pods = spec.Template.Metadata.Labels; o.pods == nil {
+	o.pods = spec.Template.Metadata.Labels
+	if o.pods == nil {
 		o.pods = spec.JobTemplate.Spec.Template.Metadata.Labels
 	}
 	if selector, err := metav1.LabelSelectorAsSelector(spec.Selector); err == nil && spec.Selector != nil {

@@ -11,7 +11,6 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/manifest"
-	"berth.dev/berth/internal/packaging/render/engine"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
 
@@ -31,15 +30,7 @@ func (r *run) fail(slot steps.Slot, err error) error {
 
 // perSlot runs the steps in [from, to) for every slot on the same input, and joins the results.
 func (r *run) perSlot(ctx context.Context, input flow, from, to int) (flow, error) {
-	chain := func(slot steps.Slot) (f flow, err error) {
-		f = input
-		f.warnings, f.unresolved, f.trace = nil, nil, nil
-		for index := from; index < to && err == nil; index++ {
-			f, err = r.step(ctx, f, index, slot)
-		}
-		return f, err
-	}
-	base, err := chain(r.slots[0])
+	base, err := r.chain(ctx, input, from, to, r.slots[0])
 	if err != nil {
 		return input, r.fail(r.slots[0], err)
 	}
@@ -52,30 +43,50 @@ func (r *run) perSlot(ctx context.Context, input flow, from, to int) (flow, erro
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, slot := range r.slots[1:] {
+		variants[i] = variant{slot: slot, err: r.failures[slot.Slug]}
 		v := &variants[i]
-		if v.slot, v.err = slot, r.failures[slot.Slug]; v.err == nil {
-			group.Go(func() error {
-				if v.flow, v.err = chain(slot); v.err == nil {
-					v.own, v.err = j.ownObjects(slot, v.flow.stream)
-				}
-				return nil
-			})
+		if v.err != nil {
+			continue
 		}
+		group.Go(func() error {
+			v.flow, v.err = r.chain(ctx, input, from, to, slot)
+			if v.err == nil {
+				v.own, v.err = j.ownObjects(slot, v.flow.stream)
+			}
+			return nil
+		})
 	}
+	// Each slot's error is in its variant.
 	_ = group.Wait()
 	if ctx.Err() != nil {
 		return input, context.Cause(ctx)
+	}
+	if len(r.open) > 0 {
+		return input, errOpenQuestions
 	}
 	j.markConflicts(variants)
 	return r.gather(input, base, variants)
 }
 
+// chain runs the steps in [from, to) for one slot. The result has the findings of those steps alone.
+func (r *run) chain(ctx context.Context, input flow, from, to int, slot steps.Slot) (flow, error) {
+	f := input
+	f.findings = findings{}
+	for index := from; index < to; index++ {
+		var err error
+		if f, err = r.step(ctx, f, index, slot); err != nil {
+			return f, err
+		}
+	}
+	return f, nil
+}
+
 // gather appends each good slot's own objects to the default slot's stream.
 func (r *run) gather(input, base flow, variants []variant) (flow, error) {
-	joined, stream := base, slices.Clone(base.stream)
-	joined.warnings = slices.Concat(input.warnings, base.warnings)
-	joined.unresolved = slices.Concat(input.unresolved, base.unresolved)
-	joined.trace = slices.Concat(input.trace, base.trace)
+	joined := base
+	joined.findings = input.findings
+	joined.add(base.findings)
+	stream := slices.Clone(base.stream)
 	for _, v := range variants {
 		if err := r.fail(v.slot, v.err); err != nil {
 			return input, err
@@ -84,49 +95,61 @@ func (r *run) gather(input, base flow, variants []variant) (flow, error) {
 			continue
 		}
 		stream = append(stream, v.own...)
-		joined.unresolved = append(joined.unresolved, v.flow.unresolved...)
-		joined.trace = append(joined.trace, v.flow.trace...)
-		for _, warning := range v.flow.warnings {
-			// Most warnings are the default slot's again, with the slug in an object's name.
-			if !slices.Contains(base.warnings, warning) && !slices.Contains(base.warnings, strings.ReplaceAll(warning, "-"+v.slot.Slug, "")) {
-				joined.warnings = append(joined.warnings, "slot "+v.slot.Name+": "+warning)
-			}
-		}
+		found := v.flow.findings
+		found.warnings = v.ownWarnings(base.warnings)
+		joined.add(found)
 	}
+	// A slot that fails in this group of steps also loses what earlier groups made for it.
+	joined.releases = slices.DeleteFunc(joined.releases, func(release HelmRelease) bool { return r.failures[release.Slot] != nil })
 	if base.hasStream {
-		// A slot that fails in this group of steps also loses what earlier groups made for it.
-		joined.setStream(slices.DeleteFunc(stream, func(doc manifest.Document) bool { return r.failures[doc.Slot()] != nil }), base.producer)
+		stream = slices.DeleteFunc(stream, func(doc manifest.Document) bool { return r.failures[doc.Slot()] != nil })
+		joined.setStream(stream, base.producer)
 	}
 	return joined, nil
 }
 
-func (r *run) slotResults() []SlotResult {
-	spec, independent := r.App.Spec, r.slotsAreIndependent()
+// ownWarnings leaves out the default slot's warnings, which most slots repeat with their slug in an object's name.
+func (v variant) ownWarnings(defaults []string) []string {
+	var own []string
+	for _, warning := range v.flow.warnings {
+		withoutSlug := strings.ReplaceAll(warning, "-"+v.slot.Slug, "")
+		if !slices.Contains(defaults, warning) && !slices.Contains(defaults, withoutSlug) {
+			own = append(own, "slot "+v.slot.Name+": "+warning)
+		}
+	}
+	return own
+}
+
+func (r *run) slotResults(objects manifest.Stream) []SlotResult {
+	spec := r.App.Spec
+	independent := r.slotsAreIndependent()
 	shared := r.digestOf(kappctrl.AppSpec{Template: spec.Template, Shared: spec.Shared})
+	// The same inputs give other objects when a fact changes, or a certificate is renewed.
+	bySlot := map[string]manifest.Stream{}
+	for _, doc := range objects {
+		bySlot[doc.Slot()] = append(bySlot[doc.Slot()], doc)
+	}
 	results := make([]SlotResult, len(r.slots))
 	for i, slot := range r.slots {
 		results[i] = SlotResult{Name: slot.Name, Slug: slot.Slug}
 		if err := r.failures[slot.Slug]; err != nil {
 			results[i].Error = err.Error()
 		} else if independent {
+			own := r.digestOf(kappctrl.AppSpec{Slots: map[string]kappctrl.Slot{slot.Name: spec.Slots[slot.Name]}})
 			d := newDigest()
-			d.add(shared, r.digestOf(kappctrl.AppSpec{Slots: map[string]kappctrl.Slot{slot.Name: spec.Slots[slot.Name]}}))
+			d.add(shared, own, bySlot[slot.Slug].Digest())
 			results[i].Digest = d.String()
 		}
 	}
 	return results
 }
 
-// slotsAreIndependent reports whether no step after the first join could make
-// one slot's objects from another's. kbld and a chart that only keeps the stream cannot.
+// slotsAreIndependent reports whether no step after the first join could make one slot's objects from another's.
 func (r *run) slotsAreIndependent() bool {
-	joined := false
-	for i, step := range r.steps {
-		joined = joined || i > 0 && r.steps[i-1].PerSlot && !step.PerSlot
-		readsStream := step.HelmTemplate == nil ||
-			slices.ContainsFunc(step.HelmTemplate.ValuesFrom, func(s kappctrl.ValuesSource) bool { return s.Path == engine.StreamPath })
-		if joined && readsStream && step.Kbld == nil && step.Sops == nil {
-			return false
+	for i := 1; i < len(r.steps); i++ {
+		followsJoin := r.steps[i-1].PerSlot && !r.steps[i].PerSlot
+		if followsJoin {
+			return !slices.ContainsFunc(r.steps[i:], steps.MixesObjects)
 		}
 	}
 	return true

@@ -79,8 +79,8 @@ func TestChangingOneSlotRunsAndChangesOnlyThatSlot(t *testing.T) {
 	if changed := slices.Collect(maps.Keys(after)); second.StepRuns != 1 || !slices.Equal(changed, []string{"shop-b-web"}) {
 		t.Errorf("steps ran %d times, and %v changed", second.StepRuns, changed)
 	}
-	if len(second.Memo) != 4 {
-		t.Errorf("the memo holds %d runs, and only 4 are current", len(second.Memo))
+	if len(second.Memo.Steps) != 4 {
+		t.Errorf("the memo holds %d runs, and only 4 are current", len(second.Memo.Steps))
 	}
 	for i, slot := range second.Slots {
 		if same := slot.Digest == first.Slots[i].Digest; slot.Digest == "" || same == (slot.Name == "b") {
@@ -128,7 +128,7 @@ func TestDigestFollowsWhatARenderCanRead(t *testing.T) {
 		}, true},
 		"the files":         {func(in *Inputs) { in.Files = filetree.Tree{} }, true},
 		"a slot":            {func(in *Inputs) { in.App.Spec.Slots["new"] = kappctrl.Slot{} }, true},
-		"a cluster upgrade": {func(in *Inputs) { in.Cluster.Version = "v1.99.0" }, true},
+		"a cluster upgrade": {func(in *Inputs) { in.Cluster.Version = "v1.99.0" }, false},
 	} {
 		in := shop(t, nil)
 		in.App.Spec.Template[0].HelmTemplate.ValuesFrom = []kappctrl.ValuesSource{{SecretRef: &kappctrl.KeyRef{Name: "read"}}}

@@ -2,10 +2,8 @@ package render
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"berth.dev/berth/internal/base/filetree"
@@ -24,133 +22,175 @@ type flow struct {
 	// producer is the step that made the stream.
 	producer int
 
-	warnings   []string
-	unresolved []string
-	trace      []StepTrace
+	findings
 }
 
 func (f *flow) setStream(stream manifest.Stream, producer int) {
-	f.stream, f.hasStream, f.producer = stream, true, producer
+	f.stream = stream
+	f.hasStream = true
+	f.producer = producer
 	f.streamDigest = sync.OnceValue(stream.Digest)
+}
+
+// findings are what steps report beside their objects.
+type findings struct {
+	warnings   []string
+	unresolved []string
+	releases   []HelmRelease
+	trace      []StepTrace
+}
+
+func (f *findings) add(more findings) {
+	f.warnings = append(f.warnings, more.warnings...)
+	f.unresolved = append(f.unresolved, more.unresolved...)
+	f.releases = append(f.releases, more.releases...)
+	f.trace = append(f.trace, more.trace...)
 }
 
 // call is one step, about to run for one slot.
 type call struct {
 	index int
 	slot  steps.Slot
+	kind  engine.Kind
+	setup engine.Setup
 	input engine.Input
 	// valuesReadStream says that a valuesFrom path was "-".
 	valuesReadStream bool
-	// overlays names the inline files, for the trace.
-	overlays []string
-	warnings []string
 }
 
-func (c *call) warn(warning string) { c.warnings = append(c.warnings, warning) }
+func (r *run) newCall(f flow, index int, slot steps.Slot) *call {
+	return &call{
+		index: index,
+		slot:  slot,
+		kind:  steps.KindOf(r.steps[index]),
+		setup: engine.Setup{
+			App:    r.App,
+			Step:   r.steps[index],
+			Slot:   engine.Slot{Name: slot.Name, Slug: slot.Slug},
+			Store:  r.Store,
+			Images: r.Images,
+		},
+		input: engine.Input{
+			Files:     f.files,
+			Stream:    f.stream,
+			HasStream: f.hasStream,
+			Cluster:   r.newInquiry(),
+			History:   r.historyOf(slot),
+			Now:       r.Now,
+			Explain:   r.Trace,
+		},
+	}
+}
 
 // step runs one step for one slot.
 func (r *run) step(ctx context.Context, f flow, index int, slot steps.Slot) (flow, error) {
-	c := &call{index: index, slot: slot, input: engine.Input{Files: f.files, Stream: f.stream, HasStream: f.hasStream, Explain: r.Trace}}
-	next := f
-	var out engine.Output
-	var err error
-	if r.steps[index].Sops != nil {
-		next.files, err = r.decrypt(c)
-	} else if out, err = r.output(ctx, c, f); err == nil {
-		next.setStream(r.passOn(c, out), index)
-	}
+	c := r.newCall(f, index, slot)
+	out, err := r.output(ctx, c, f)
 	if err != nil {
 		return f, fmt.Errorf("%s: %w", r.steps.Title(index), err)
 	}
-	for _, warning := range slices.Concat(c.warnings, out.Warnings, r.maskAll(out.Notes)) {
-		next.warnings = append(next.warnings, r.steps.Title(index)+": "+warning)
+	next := f
+	if c.kind.EditsFiles {
+		next.files = out.Files
+	} else {
+		next.setStream(c.streamAfter(out.Stream), index)
+		c.warnOfDroppedStream(out)
 	}
-	next.unresolved = append(next.unresolved, out.UnresolvedImages...)
-	if r.Trace {
-		next.trace = append(next.trace, r.traceOf(c, out, next))
-	}
+	next.add(r.findingsOf(c, out, next))
 	return next, nil
 }
 
-// output runs the step's engine, unless the memo knows what it would make.
-func (r *run) output(ctx context.Context, c *call, f flow) (out engine.Output, err error) {
-	if err := r.gatherValues(c); err != nil {
-		return out, err
+func (r *run) findingsOf(c *call, out engine.Output, after flow) findings {
+	found := findings{unresolved: out.UnresolvedImages}
+	for _, warning := range slices.Concat(c.setup.Warnings, out.Warnings, r.maskAll(out.Notes)) {
+		found.warnings = append(found.warnings, r.steps.Title(c.index)+": "+warning)
 	}
-	runner, err := r.engineFor(c)
+	if out.Release != nil {
+		step := c.setup.Step
+		lifecycle := r.App.HelmLifecycle(step)
+		found.releases = []HelmRelease{{
+			Release:   *out.Release,
+			Step:      c.index,
+			Slot:      c.slot.Slug,
+			Lifecycle: lifecycle,
+			SlotHooks: lifecycle && step.HelmTemplate.SlotHooks,
+			Test:      lifecycle && step.HelmTemplate.Test,
+		}}
+	}
+	if r.Trace {
+		found.trace = []StepTrace{r.traceOf(c, out, after)}
+	}
+	return found
+}
+
+// runEngine runs a call's engine, and notes what it asked of the cluster.
+func (r *run) runEngine(ctx context.Context, runner engine.Engine, c *call) (engine.Output, error) {
+	out, err := runUntilDone(ctx, runner, c.input)
+	if ctx.Err() != nil {
+		// The engine may still be running, so nothing that it writes can be read.
+		return engine.Output{}, context.Cause(ctx)
+	}
+	r.addSecrets(out)
+	// An error may only mean that a lookup has found nothing yet.
+	if open := c.input.Cluster.Open(); len(open) > 0 {
+		return engine.Output{}, r.ask(open)
+	}
 	if err != nil {
-		return out, err
-	}
-	var key string
-	if r.memo != nil {
-		key = memoKey(runner, c, f)
-	}
-	out, remembered := r.Memo[key]
-	if !remembered {
-		if out, err = runUntilDone(ctx, runner, c.input); err != nil {
-			return out, r.masked(err)
-		}
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !remembered {
-		r.stepRuns++
-	}
-	if r.memo != nil {
-		r.memo[key] = out
+		r.assume(c.input.Cluster.Assumptions())
+		return engine.Output{}, r.masked(err)
 	}
 	return out, nil
 }
 
+// runUntilDone returns when the engine does, or with nothing when ctx ends.
 func runUntilDone(ctx context.Context, runner engine.Engine, in engine.Input) (engine.Output, error) {
 	type outcome struct {
 		out engine.Output
 		err error
 	}
-	done := make(chan outcome, 1)
-	if ctx.Err() == nil {
-		go func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					done <- outcome{err: fmt.Errorf("the engine failed on this input: %v", cause)}
-				}
-			}()
-			out, err := runner.Run(ctx, in)
-			done <- outcome{out, err}
-		}()
+	if ctx.Err() != nil {
+		return engine.Output{}, nil
 	}
+	done := make(chan outcome, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- outcome{err: fmt.Errorf("the engine failed on this input: %v", cause)}
+			}
+		}()
+		out, err := runner.Run(ctx, in)
+		done <- outcome{out, err}
+	}()
 	select {
 	case result := <-done:
 		return result.out, result.err
 	case <-ctx.Done():
-		return engine.Output{}, engine.Errorf("%w", context.Cause(ctx))
+		return engine.Output{}, nil
 	}
 }
 
-// passOn returns the stream after a step, and warns if the step lost the one before.
-func (r *run) passOn(c *call, out engine.Output) manifest.Stream {
-	step, before := r.steps[c.index], c.input.Stream
-	if steps.KeepsStream(step) {
-		if c.valuesReadStream {
-			before, _ = partition(before)
-		}
-		return slices.Concat(before, out.Stream)
+// streamAfter returns the stream after a step that made the given documents.
+func (c *call) streamAfter(made manifest.Stream) manifest.Stream {
+	if !steps.KeepsStream(c.setup.Step) {
+		return made
 	}
-	if objects, _ := partition(before); len(objects) > 0 && !out.ReadStream && !c.valuesReadStream {
-		remedy := `add "-" to its paths`
-		switch steps.EngineOf(step) {
-		case steps.Helm:
-			remedy = "set keepStream: true"
-		case steps.Cue:
-			remedy = "move it before the other steps"
-		case steps.Kustomize:
-			remedy = `list "-" among the kustomization's resources`
-		}
-		c.warn(fmt.Sprintf("drops the output of the steps before it (%d objects); to keep them, %s", len(objects), remedy))
+	before := c.input.Stream
+	if c.valuesReadStream {
+		before, _ = partition(before)
 	}
-	return out.Stream
+	return slices.Concat(before, made)
 }
 
+func (c *call) warnOfDroppedStream(out engine.Output) {
+	if steps.KeepsStream(c.setup.Step) || out.ReadStream || c.valuesReadStream {
+		return
+	}
+	if objects, _ := partition(c.input.Stream); len(objects) > 0 {
+		c.setup.Warn("drops the output of the steps before it (%d objects); to keep them, %s", len(objects), c.kind.KeepStreamHint)
+	}
+}
+
+// partition parts a stream's Kubernetes objects from its other documents, which are values.
 func partition(stream manifest.Stream) (objects, others manifest.Stream) {
 	for _, doc := range stream {
 		if doc.IsObject() {
@@ -160,25 +200,4 @@ func partition(stream manifest.Stream) (objects, others manifest.Stream) {
 		}
 	}
 	return objects, others
-}
-
-func (r *run) masked(err error) error {
-	if _, own := errors.AsType[engine.OwnError](err); own {
-		return err
-	}
-	return errors.New(strings.ReplaceAll(r.maskAll([]string{strings.TrimSpace(err.Error())})[0], "\n", "\n  "))
-}
-
-func (r *run) maskAll(messages []string) []string {
-	if len(messages) == 0 {
-		return nil
-	}
-	r.mu.Lock()
-	hide := r.masker.Func()
-	r.mu.Unlock()
-	masked := make([]string, len(messages))
-	for i, message := range messages {
-		masked[i] = hide(message)
-	}
-	return masked
 }

@@ -5,6 +5,7 @@ import (
 
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/render/engine"
+	"berth.dev/berth/internal/packaging/render/generated"
 	"berth.dev/berth/internal/packaging/render/values"
 )
 
@@ -25,10 +26,15 @@ type StepTrace struct {
 	Overlays      []string
 	Values        []values.Resolved
 	Before, After manifest.Stream
+	// Generated are the random values that the step keeps, and Lookups what it asked of the cluster.
+	Generated []generated.Value
+	Lookups   []engine.Lookup
 }
 
 func (r *run) traceOf(c *call, out engine.Output, after flow) StepTrace {
-	trace := StepTrace{Index: c.index, Overlays: c.overlays, Before: c.input.Stream, After: after.stream}
+	trace := StepTrace{Index: c.index, Overlays: c.setup.Overlays, Before: c.input.Stream, After: after.stream}
+	trace.Generated = out.Generated
+	trace.Lookups = out.Lookups
 	if r.steps[c.index].PerSlot {
 		trace.Slot = c.slot.Name
 	}
@@ -49,11 +55,17 @@ func (r *run) traceOf(c *call, out engine.Output, after flow) StepTrace {
 
 // markSecretDefaults covers packages whose own files came from a Secret, or were decrypted.
 func (r *run) markSecretDefaults(defaults []values.Setting, in engine.Input) []values.Setting {
+	// This is the API server's limit for a Secret.
+	const largestSecret = 1 << 20
 	defaults = slices.Clone(defaults)
-	if !slices.ContainsFunc(in.Files.Paths(), func(name string) bool {
-		data, _ := in.Files.Read(name)
-		return r.isSecret(data)
-	}) {
+	isSecretFile := func(name string) bool {
+		if in.Files.Content(name).Size() > largestSecret {
+			return false
+		}
+		data, readable := in.Files.Read(name)
+		return readable && r.isSecret(data)
+	}
+	if !r.hasSecrets() || !slices.ContainsFunc(in.Files.Paths(), isSecretFile) {
 		return defaults
 	}
 	texts := make([]string, len(defaults))

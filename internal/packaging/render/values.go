@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
-	"slices"
 
 	"sigs.k8s.io/yaml"
 
@@ -20,11 +18,9 @@ import (
 // gatherValues gives a call its values: the step's, and then the slot's.
 func (r *run) gatherValues(c *call) error {
 	var deliveries []steps.Delivery
-	if sources := r.steps[c.index].ValuesFrom(); sources != nil {
-		for i, source := range *sources {
-			field := cmp.Or(r.Fields[ValuesIndex{c.index, i}], fmt.Sprintf("valuesFrom[%d]", i))
-			deliveries = append(deliveries, steps.Delivery{Step: c.index, Source: source, Field: field})
-		}
+	for i, source := range steps.ValuesOf(c.setup.Step) {
+		field := cmp.Or(r.Fields[ValuesIndex{c.index, i}], fmt.Sprintf("valuesFrom[%d]", i))
+		deliveries = append(deliveries, steps.Delivery{Step: c.index, Source: source, Field: field})
 	}
 	for _, delivery := range append(deliveries, c.slot.Values...) {
 		if delivery.Step != c.index {
@@ -42,15 +38,30 @@ func (r *run) gatherValues(c *call) error {
 // deliver returns the part of a source that is meant for the step.
 func (r *run) deliver(c *call, delivery steps.Delivery) ([]values.File, error) {
 	files, err := r.read(c, delivery.Source, delivery.Field)
-	for i := 0; i < len(files) && err == nil; i++ {
-		if err = r.checkHeader(c, files[i]); err == nil && delivery.Source.Under != "" {
-			files[i], err = files[i].Under(delivery.Source.Under)
+	if err != nil {
+		return nil, err
+	}
+	for i, file := range files {
+		if err := c.checkHeader(file); err != nil {
+			return nil, err
 		}
-		if err == nil && len(delivery.Source.Without) > 0 {
-			files[i], err = files[i].Without(delivery.Source.Without)
+		if files[i], err = partFor(delivery.Source, file); err != nil {
+			return nil, err
 		}
 	}
-	return files, err
+	return files, nil
+}
+
+// partFor applies a source's under and without to one of its files.
+func partFor(source kappctrl.ValuesSource, file values.File) (values.File, error) {
+	var err error
+	if source.Under != "" {
+		file, err = file.Under(source.Under)
+	}
+	if err == nil && len(source.Without) > 0 {
+		file, err = file.Without(source.Without)
+	}
+	return file, err
 }
 
 // read returns a source's files, whole and checked.
@@ -68,7 +79,9 @@ func (r *run) read(c *call, source kappctrl.ValuesSource, field string) (files [
 		files, err = r.readPath(c, source.Path)
 	case source.DownwardAPI != nil:
 		files = []values.File{{Name: "downwardAPI in " + field, Generated: true}}
-		files[0].Text, err = downwardValues(r.Inputs, c.slot, source.DownwardAPI.Items)
+		cluster := r.newInquiry()
+		files[0].Text, err = downward{app: r.App, slot: c.slot, cluster: cluster}.values(source.DownwardAPI.Items)
+		r.assume(cluster.Assumptions())
 	default:
 		files = []values.File{{Name: "inline values in " + field, Generated: true}}
 		files[0].Text, err = yaml.JSONToYAML(source.Inline.Raw)
@@ -91,12 +104,14 @@ func (r *run) readEntry(c *call, entry references.Key, key string) (files []valu
 	}
 	keys, found := data.Select(key)
 	if !found {
-		c.warn(r.Store.MissingKey(entry, key) + "; every key is read")
+		c.setup.Warn("%s; every key is read", r.Store.MissingKey(entry, key))
 	}
 	for _, key := range keys {
 		file := values.File{Name: r.entryName(entry) + ", key " + key, Text: data[key], Secret: entry.Kind == references.Secret}
 		if flag, ok := r.Flags[entry.Name]; ok {
-			file.Name, file.Assignment, file.Generated = flag.Name, flag.Assignment, flag.Assignment != ""
+			file.Name = flag.Name
+			file.Assignment = flag.Assignment
+			file.Generated = flag.Assignment != ""
 		}
 		files = append(files, file)
 	}
@@ -113,7 +128,7 @@ func (r *run) readStream(c *call) ([]values.File, error) {
 	}
 	c.valuesReadStream = true
 	stream := c.input.Stream
-	if steps.KeepsStream(r.steps[c.index]) {
+	if steps.KeepsStream(c.setup.Step) {
 		_, stream = partition(stream)
 	}
 	// An earlier step may have computed these from any Secret.
@@ -121,11 +136,9 @@ func (r *run) readStream(c *call) ([]values.File, error) {
 }
 
 func (r *run) readPath(c *call, name string) (files []values.File, err error) {
-	selected, err := c.input.Files.Select(name)
+	selected, err := engine.Select(c.input.Files, name, ".yml", ".yaml")
 	for _, file := range selected {
-		if file.Path == path.Clean(name) || slices.Contains([]string{".yml", ".yaml"}, path.Ext(file.Path)) {
-			files = append(files, values.File{Name: file.Path, Text: file.Data, Secret: r.isSecret(file.Data)})
-		}
+		files = append(files, values.File{Name: file.Path, Text: file.Data, Secret: r.isSecret(file.Data)})
 	}
 	return files, err
 }
@@ -133,15 +146,15 @@ func (r *run) readPath(c *call, name string) (files []values.File, err error) {
 var dataValuesHeader = regexp.MustCompile(`(?m)^#@data/values\b`)
 
 // checkHeader catches a ytt file that was given as plain values.
-func (r *run) checkHeader(c *call, file values.File) error {
+func (c *call) checkHeader(file values.File) error {
 	if !dataValuesHeader.Match(file.Text) {
 		return nil
 	}
 	problem := file.Name + " starts with #@data/values, which makes it a ytt file, but it is read as plain values\n  " +
 		"remove that line, or annotate the install with ext.packaging.carvel.dev/ytt-data-values-overlays and send it to a ytt step"
-	if r.steps[c.index].Ytt != nil {
+	if c.kind.ReadsDataValuesHeader {
 		return errors.New(problem)
 	}
-	c.warn(problem)
+	c.setup.Warn("%s", problem)
 	return nil
 }

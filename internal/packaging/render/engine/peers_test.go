@@ -16,6 +16,7 @@ import (
 	"berth.dev/berth/internal/packaging/render/engine/cue"
 	"berth.dev/berth/internal/packaging/render/engine/helm"
 	"berth.dev/berth/internal/packaging/render/engine/ytt"
+	"berth.dev/berth/internal/packaging/render/facts"
 	"berth.dev/berth/internal/packaging/render/values"
 	"berth.dev/berth/internal/testbed"
 )
@@ -31,7 +32,7 @@ func sameAsProgram(t *testing.T, archive string, step engine.Engine, commandLine
 	}
 	files, _ := filetree.Load(dir)
 	given, _ := files.Read("given.yaml")
-	got, err := step.Run(t.Context(), engine.Input{Files: files, Values: []values.File{{Name: "given.yaml", Text: given}}})
+	got, err := step.Run(t.Context(), engine.Input{Files: files, Cluster: facts.NewInquiry(facts.Cluster{}, nil, false), Values: []values.File{{Name: "given.yaml", Text: given}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -42,10 +42,11 @@ func (l List) Default() int { return l.firstWithoutKey(l.takers(false)) }
 // SlotDefault is Default for a slot's values.
 func (l List) SlotDefault() int {
 	takers := l.takers(true)
-	if first := l.firstWithoutKey(takers); first >= 0 || len(takers) == 0 {
-		return first
+	first := l.firstWithoutKey(takers)
+	if first < 0 && len(takers) > 0 {
+		return takers[0]
 	}
-	return takers[0]
+	return first
 }
 
 func (l List) firstWithoutKey(indexes []int) int {
@@ -110,11 +111,12 @@ func (l List) routeEntry(entry kappctrl.Values, takers []int, remainder int) ([]
 }
 
 func hasOneSource(entry kappctrl.Values) bool {
-	switch secret, configMap := entry.SecretRef, entry.ConfigMapRef; {
-	case secret != nil:
-		return secret.Name != "" && configMap == nil && entry.Inline == nil
-	case configMap != nil:
-		return configMap.Name != "" && entry.Inline == nil
+	switch {
+	case entry.SecretRef != nil:
+		isAlone := entry.ConfigMapRef == nil && entry.Inline == nil
+		return entry.SecretRef.Name != "" && isAlone
+	case entry.ConfigMapRef != nil:
+		return entry.ConfigMapRef.Name != "" && entry.Inline == nil
 	}
 	return entry.Inline != nil
 }
@@ -146,12 +148,14 @@ func (l List) byAuthor(entry kappctrl.Values, takers []int, remainder int) (deli
 		return nil, errors.New("no template step takes values\n  " + l.String())
 	}
 	for _, index := range takers {
-		if source := entry.Source(); l.Under(index) != "" {
+		if l.Under(index) != "" {
+			source := entry.Source()
 			source.Under = l.Under(index)
 			deliveries = append(deliveries, Delivery{Step: index, Source: source})
 		}
 	}
-	if source := entry.Source(); remainder >= 0 {
+	if remainder >= 0 {
+		source := entry.Source()
 		source.Without = l.Keys()
 		deliveries = append(deliveries, Delivery{Step: remainder, Source: source})
 	}

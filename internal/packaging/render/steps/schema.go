@@ -12,8 +12,9 @@ func (l List) SchemaPaths(entry kappctrl.Values) (paths [][]string) {
 	}
 	main := l.firstWithoutKey(append(l.takers(true), l.takers(false)...))
 	for _, ref := range entry.TemplateSteps {
-		switch index, err := l.Find(ref); {
-		case err != nil:
+		index, err := l.Find(ref)
+		switch {
+		case err != nil: // Routing reports it.
 		case l.Under(index) != "":
 			paths = append(paths, []string{l.Under(index)})
 		case index == main:

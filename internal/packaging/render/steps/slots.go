@@ -10,13 +10,11 @@ import (
 	"strings"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/render/engine"
 )
 
-const (
-	// A slug is a label's value.
-	longestSlotName    = 63
-	longestReleaseName = 53
-)
+// A slug is a label's value, which has this limit.
+const longestSlotName = 63
 
 // Slot is one variant, with its values routed.
 type Slot struct {
@@ -67,39 +65,32 @@ func Slots(app *kappctrl.App) ([]Slot, error) {
 	names := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(app.Spec.Slots)) {
 		slot := Slot{Name: name, Slug: Slug(name)}
-		if err := cmp.Or(CheckSlotName(name), checkReleaseNames(app, slot)); err != nil {
+		if err := cmp.Or(CheckSlotName(name), checkSlot(app, slot)); err != nil {
 			return nil, fmt.Errorf("spec.slots: %w", err)
 		}
 		if other, taken := names[slot.Slug]; taken {
 			return nil, fmt.Errorf("spec.slots: %q and %q collide: both have the slug %q; rename one", other, name, slot.Slug)
 		}
 		names[slot.Slug] = name
-		var err error
-		if slot.Values, err = list.RouteSlot("spec.slots."+name+".values", app.Spec.Slots[name].Values); err != nil {
+		routed, err := list.RouteSlot("spec.slots."+name+".values", app.Spec.Slots[name].Values)
+		if err != nil {
 			return nil, err
 		}
+		slot.Values = routed
 		slots = append(slots, slot)
 	}
 	return slots, nil
 }
 
-// ReleaseName returns a helm step's release name in a slot.
-func ReleaseName(app *kappctrl.App, step kappctrl.Step, slot Slot) string {
-	name := cmp.Or(step.HelmTemplate.Name, app.Name)
-	if slot.IsDefault() || !step.PerSlot || step.KeepReleaseName || step.HelmTemplate.KeepReleaseName {
-		return name
-	}
-	return name + "-" + slot.Slug
-}
-
-func checkReleaseNames(app *kappctrl.App, slot Slot) error {
+// checkSlot asks each step's engine whether it can run for a slot.
+func checkSlot(app *kappctrl.App, slot Slot) error {
 	for _, step := range app.Spec.Template {
-		if step.HelmTemplate == nil {
+		check := KindOf(step).Check
+		if check == nil {
 			continue
 		}
-		if name := ReleaseName(app, step, slot); len(name) > longestReleaseName && name != ReleaseName(app, step, DefaultSlot()) {
-			return fmt.Errorf("slot name %q is too long: the Helm release %q passes %d characters; shorten it by %d",
-				slot.Name, name, longestReleaseName, len(name)-longestReleaseName)
+		if err := check(app, step, engine.Slot{Name: slot.Name, Slug: slot.Slug}); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -1,5 +1,10 @@
 // Package steps knows a package's template steps without running them: how to
 // name them, which are well formed, and which get an install's or a slot's values.
+//
+//   - engines.go lists the engines.
+//   - steps.go names and checks a List of steps.
+//   - route.go sends values to steps, and schema.go says where valuesSchema describes them.
+//   - slots.go lists an App's slots.
 package steps
 
 import (
@@ -13,41 +18,6 @@ import (
 	"berth.dev/berth/internal/base/suggest"
 )
 
-// Engine is a kind of step.
-type Engine string
-
-// The engines.
-const (
-	Helm      Engine = "helm"
-	Ytt       Engine = "ytt"
-	Cue       Engine = "cue"
-	Kbld      Engine = "kbld"
-	Sops      Engine = "sops"
-	Kustomize Engine = "kustomize"
-)
-
-// EngineOf returns a step's engine, and "" unless it has exactly one.
-func EngineOf(step kappctrl.Step) Engine {
-	var found []Engine
-	for engine, isSet := range map[Engine]bool{
-		Helm: step.HelmTemplate != nil, Ytt: step.Ytt != nil, Cue: step.Cue != nil,
-		Kbld: step.Kbld != nil, Sops: step.Sops != nil, Kustomize: step.Kustomize != nil,
-	} {
-		if isSet {
-			found = append(found, engine)
-		}
-	}
-	if len(found) != 1 {
-		return ""
-	}
-	return found[0]
-}
-
-// KeepsStream reports whether a step passes earlier objects on beside its own.
-func KeepsStream(step kappctrl.Step) bool {
-	return step.HelmTemplate != nil && (step.KeepStream || step.HelmTemplate.KeepStream || step.PerSlot)
-}
-
 // List is a package's steps, in order.
 type List []kappctrl.Step
 
@@ -55,7 +25,9 @@ type List []kappctrl.Step
 func (l List) Title(index int) string { return "step " + l.label(index) }
 
 func (l List) label(index int) string {
-	return strings.Join(strings.Fields(fmt.Sprintf("%d %s (%s)", index, l[index].Name, EngineOf(l[index]))), " ")
+	label := fmt.Sprintf("%d %s (%s)", index, l[index].Name, EngineOf(l[index]))
+	// A step with no name would leave two spaces.
+	return strings.Join(strings.Fields(label), " ")
 }
 
 // String lists the steps for an error.
@@ -113,18 +85,20 @@ func (l List) Check() error {
 func (l List) checkStep(index int) error {
 	step := l[index]
 	_, isNumber := kappctrl.StepRef(step.Name).Index()
+	isTaken := slices.ContainsFunc(l[:index], func(other kappctrl.Step) bool { return other.Name == step.Name })
+	hasHelmSettings := step.KeepStream || step.KeepReleaseName
 	switch {
 	case EngineOf(step) == "":
-		return errors.New("needs exactly one of helmTemplate, ytt, cue, kbld, sops or kustomize")
+		return errors.New("needs exactly one of " + engineFields())
 	case isNumber:
 		return fmt.Errorf("name %q would be read as an index; use a word", step.Name)
-	case step.Name != "" && slices.ContainsFunc(l[:index], func(other kappctrl.Step) bool { return other.Name == step.Name }):
+	case step.Name != "" && isTaken:
 		return fmt.Errorf("name %q is an earlier step's too; rename one", step.Name)
 	case step.InstallValues != nil && step.ValuesFrom() == nil:
 		return fmt.Errorf("installValues is set, but step %d does not support values", index)
 	case step.InstallValues != nil && step.InstallValues.Under == "":
 		return errors.New("installValues.under needs a key")
-	case (step.KeepStream || step.KeepReleaseName) && step.HelmTemplate == nil:
+	case hasHelmSettings && KindOf(step).KeepsStream == nil:
 		return errors.New(`keepStream and keepReleaseName are for helm steps; other steps read the stream as the path "-"`)
 	case len(step.Shared) > 0 && !step.PerSlot:
 		return errors.New("shared is for perSlot steps; set perSlot: true, or remove it")

@@ -133,7 +133,7 @@ func TestPanicIsReportedByPlaceAndNotByValue(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectFailure(t, panicked(answer.PanicIn), Crashed, "panicked in berth.dev/berth/internal/worker.explode")
+	expectFailure(t, panicked(answer.PanicIn), Crashed, "panicked in berth.dev/berth/internal/packaging/render/worker.explode")
 }
 
 func explode([]byte) ([]byte, error) { panic(password) }

@@ -22,17 +22,20 @@ import (
 
 func loadChart(files filetree.Tree, at string) (*chart.Chart, error) {
 	at = cmp.Or(at, ".")
-	selected, err := files.Select(at)
+	listed, err := files.List(at)
 	if err != nil {
 		return nil, engine.Errorf("%w", err)
 	}
+	// List has checked the path.
+	clean, _ := filetree.Clean(at)
 	var loaded *chart.Chart
-	if data, isFile := files.Read(path.Clean(at)); isFile {
-		loaded, err = loader.LoadArchive(bytes.NewReader(data))
-	} else if _, ok := files.Read(path.Join(at, "Chart.yaml")); !ok {
+	switch {
+	case files.Has(clean):
+		loaded, err = loadArchive(files, clean)
+	case files.Has(path.Join(clean, "Chart.yaml")):
+		loaded, err = loadFolder(files, listed)
+	default:
 		return nil, engine.Errorf("%q holds no Chart.yaml; set helmTemplate.path to the chart's folder%s", at, chartsIn(files))
-	} else {
-		loaded, err = loadFolder(selected)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("loading the chart at %q: %w", at, err)
@@ -53,17 +56,30 @@ func chartsIn(files filetree.Tree) string {
 // textFile matches the files that Helm parses. The rest are data for .Files, and may be binary.
 var textFile = regexp.MustCompile(`^(charts/[^/]+/)*(Chart\.yaml|values\.yaml|values\.schema\.json|(templates|crds)/.*)$`)
 
-func loadFolder(files []filetree.File) (*chart.Chart, error) {
-	rules, err := ignoreRules(files)
+func loadArchive(files filetree.Tree, name string) (*chart.Chart, error) {
+	data, err := files.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return loader.LoadArchive(bytes.NewReader(data))
+}
+
+// loadFolder reads the listed files that .helmignore leaves in.
+func loadFolder(files filetree.Tree, listed []filetree.File) (*chart.Chart, error) {
+	rules, err := ignoreRules(files, listed)
 	if err != nil {
 		return nil, err
 	}
 	var buffered []*archive.BufferedFile
-	for _, file := range files {
+	for _, file := range listed {
 		if isIgnored(rules, file.Relative) {
 			continue
 		}
-		data := bytes.TrimPrefix(file.Data, []byte("\xef\xbb\xbf"))
+		data, err := files.ReadFile(file.Path)
+		if err != nil {
+			return nil, err
+		}
+		data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
 		if textFile.MatchString(file.Relative) {
 			data = yamldoc.UTF8(data)
 		}
@@ -81,10 +97,14 @@ func loadFolder(files []filetree.File) (*chart.Chart, error) {
 	return loader.LoadFiles(buffered)
 }
 
-func ignoreRules(files []filetree.File) (*ignore.Rules, error) {
+func ignoreRules(files filetree.Tree, listed []filetree.File) (*ignore.Rules, error) {
 	var text []byte
-	if at := slices.IndexFunc(files, func(f filetree.File) bool { return f.Relative == ignore.HelmIgnore }); at >= 0 {
-		text = yamldoc.UTF8(files[at].Data)
+	if at := slices.IndexFunc(listed, func(f filetree.File) bool { return f.Relative == ignore.HelmIgnore }); at >= 0 {
+		data, err := files.ReadFile(listed[at].Path)
+		if err != nil {
+			return nil, err
+		}
+		text = yamldoc.UTF8(data)
 	}
 	rules, err := ignore.Parse(bytes.NewReader(text))
 	if err != nil {
@@ -95,12 +115,12 @@ func ignoreRules(files []filetree.File) (*ignore.Rules, error) {
 }
 
 func isIgnored(rules *ignore.Rules, name string) bool {
-	for isDir := false; name != "."; name, isDir = path.Dir(name), true {
-		if rules.Ignore(name, entry{isDir: isDir}) {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if rules.Ignore(dir, entry{isDir: true}) {
 			return true
 		}
 	}
-	return false
+	return rules.Ignore(name, entry{})
 }
 
 // entry answers the one question that ignore rules ask of a file.

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	chart "helm.sh/helm/v4/pkg/chart/v2"
 	release "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
@@ -20,6 +19,9 @@ import (
 	"berth.dev/berth/internal/base/yamldoc"
 	"berth.dev/berth/internal/packaging/render/engine"
 )
+
+// notesFile is the template that speaks to the user, and makes no objects.
+const notesFile = "NOTES.txt"
 
 // piece is one document of one rendered file, or a whole file of crds/.
 type piece struct {
@@ -30,9 +32,9 @@ type piece struct {
 
 // collect orders the output as Helm does: crds/, then objects by kind, then
 // hooks. Helm's sorter would do it, at the cost of parsing everything twice.
-func collect(c *chart.Chart, rendered map[string]string, out *engine.Output) error {
+func (r *renderer) collect(rendered map[string]string, out *engine.Output) error {
 	var pieces []piece
-	for _, crd := range c.CRDObjects() {
+	for _, crd := range r.chart.CRDObjects() {
 		pieces = append(pieces, piece{file: crd.Filename, text: string(crd.File.Data)})
 	}
 	crds := len(pieces)
@@ -45,8 +47,10 @@ func collect(c *chart.Chart, rendered map[string]string, out *engine.Output) err
 			return p.err
 		}
 		for _, doc := range p.parsed {
-			switch events, isHook := doc.Annotations[release.HookAnnotation]; {
+			events, isHook := doc.Annotations[release.HookAnnotation]
+			switch {
 			case i < crds:
+				out.Release.CRDs = append(out.Release.CRDs, doc.ID())
 				out.Stream = append(out.Stream, doc)
 			case !isHook:
 				objects = append(objects, doc)
@@ -58,14 +62,17 @@ func collect(c *chart.Chart, rendered map[string]string, out *engine.Output) err
 		}
 	}
 	out.Stream = slices.Concat(out.Stream, sortByKind(objects), sortByKind(hooks))
-	if len(hooks) > 0 {
+	for _, hook := range hooks {
+		out.Release.Hooks = append(out.Release.Hooks, hook.ID())
+	}
+	if len(hooks) > 0 && !r.Lifecycle {
 		out.Warnings = append(out.Warnings, hookWarning(hooks))
 	}
 	return nil
 }
 
 func splitRendered(rendered map[string]string) []piece {
-	files := slices.DeleteFunc(slices.Sorted(maps.Keys(rendered)), func(file string) bool { return strings.HasSuffix(file, "NOTES.txt") })
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(rendered)), func(file string) bool { return strings.HasSuffix(file, notesFile) })
 	pieces := make([][]piece, len(files))
 	onEveryCore(len(files), func(i int) {
 		docs := releaseutil.SplitManifests(rendered[files[i]])
@@ -141,5 +148,6 @@ func hookWarning(hooks manifest.Stream) string {
 	if more := len(hooks) - mostNamed; more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
-	return "Helm hooks are rendered as ordinary objects, and test, delete and rollback hooks are never applied: " + strings.Join(names, ", ")
+	return "Helm hooks are rendered as ordinary objects, and test, delete and rollback hooks are never applied: " + strings.Join(names, ", ") +
+		"; to run them as Helm does, " + lifecycleHint
 }

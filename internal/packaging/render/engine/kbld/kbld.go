@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"runtime"
 	"slices"
 
@@ -62,14 +61,11 @@ func (s Step) read(in engine.Input, out *engine.Output) (docs manifest.Stream, e
 			docs = append(docs, in.Stream...)
 			continue
 		}
-		files, err := in.Files.Select(name)
+		files, err := engine.Select(in.Files, name, ".json", ".yaml", ".yml")
 		if err != nil {
 			return nil, engine.Errorf("%w", err)
 		}
 		for _, file := range files {
-			if file.Path != path.Clean(name) && !slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(file.Path)) {
-				continue
-			}
 			parsed, err := parseFile(file.Data)
 			if err != nil {
 				return nil, engine.Errorf("%w", yamldoc.In(file.Path, err))

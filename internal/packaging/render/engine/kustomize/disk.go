@@ -3,6 +3,7 @@ package kustomize
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io/fs"
 	"path"
 
@@ -39,15 +40,13 @@ func notFound(name string) error {
 func inTree(name string) string { return cmp.Or(path.Join("/", name)[1:], ".") }
 
 func (d *disk) isStream(name string) bool {
-	_, isFile := d.in.Files.Read(inTree(name))
-	return path.Base(name) == engine.StreamPath && !isFile
+	return path.Base(name) == engine.StreamPath && !d.in.Files.Has(inTree(name))
 }
 
 func (d *disk) IsDir(name string) bool { return d.in.Files.IsDir(inTree(name)) }
 
 func (d *disk) Exists(name string) bool {
-	_, isFile := d.in.Files.Read(inTree(name))
-	return isFile || d.IsDir(name) || d.isStream(name)
+	return d.in.Files.Has(inTree(name)) || d.IsDir(name) || d.isStream(name)
 }
 
 func (d *disk) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
@@ -69,9 +68,12 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 		}
 		return d.in.Stream.YAML(), nil
 	}
-	data, ok := d.in.Files.Read(inTree(name))
-	if !ok {
+	data, err := d.in.Files.ReadFile(inTree(name))
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, notFound(name)
+	}
+	if err != nil {
+		return nil, d.refuse(engine.Errorf("%w", err))
 	}
 	if isKustomization(name) {
 		if err := d.check(inTree(name), data); err != nil {

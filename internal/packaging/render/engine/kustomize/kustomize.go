@@ -80,7 +80,8 @@ func (d *disk) build(dir string) (text []byte, err error) {
 		}
 		// kustomize takes a file that it cannot read for a folder, and buries the reason.
 		if d.refusal != nil {
-			text, err = nil, d.refusal
+			text = nil
+			err = d.refusal
 		}
 	}()
 	options := krusty.MakeDefaultOptions()

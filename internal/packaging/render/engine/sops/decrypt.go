@@ -40,26 +40,32 @@ func Tree(files filetree.Tree, step kappctrl.Sops, secrets references.Store) (Re
 	if err != nil {
 		return Result{}, err
 	}
-	contents := map[string][]byte{}
-	for _, name := range files.Paths() {
-		contents[name], _ = files.Read(name)
+	var builder filetree.Builder
+	if err := builder.AddTree(".", files); err != nil {
+		return Result{}, err
 	}
 	for _, name := range selected {
-		plain, values, err := decryptFile(contents[name], keys)
+		encrypted, err := files.ReadFile(name)
+		if err != nil {
+			return Result{}, err
+		}
+		plain, values, err := decryptFile(encrypted, keys)
 		if err != nil {
 			return Result{}, yamldoc.In(name, err)
 		}
-		if _, taken := contents[plainName(name)]; taken {
+		if files.Has(plainName(name)) {
 			result.Warnings = append(result.Warnings, fmt.Sprintf("%s is replaced by the decrypted %s; remove or rename one", plainName(name), name))
 		}
-		delete(contents, name)
-		contents[plainName(name)] = plain
+		builder.Remove(name)
+		if err := builder.Add(plainName(name), plain); err != nil {
+			return Result{}, err
+		}
 		result.Decrypted = append(result.Decrypted, plainName(name))
 		for _, value := range values {
 			result.Secrets = append(result.Secrets, []byte(value))
 		}
 	}
-	result.Files, err = filetree.New(contents)
+	result.Files, err = builder.Tree()
 	return result, err
 }
 
@@ -79,7 +85,7 @@ func (r *Result) selectFiles(files filetree.Tree, paths []string) ([]string, err
 	}
 	selected := map[string]bool{}
 	for _, name := range paths {
-		found, err := files.Select(name)
+		found, err := files.List(name)
 		if err != nil {
 			return nil, err
 		}

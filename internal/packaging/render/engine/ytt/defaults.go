@@ -34,7 +34,8 @@ func (s Step) defaults(sources []source) []values.Setting {
 
 func (s Step) dataValues(sources []source) []values.Setting {
 	options := s.options(nil)
-	options.DataValuesFlags.Inspect, options.DataValuesFlags.SkipValidation = true, true
+	options.DataValuesFlags.Inspect = true
+	options.DataValuesFlags.SkipValidation = true
 	result, _ := run(options, sources)
 	if result.Err != nil || len(result.DocSet.Items) == 0 || result.DocSet.Items[0] == nil {
 		return nil
@@ -63,7 +64,8 @@ func flatten(node *yamlmeta.Map, prefix values.Path, paths map[string]string) (s
 		}
 		setting := values.Setting{Path: path, Value: bytes.TrimSpace(printed.Bytes()), Source: "the step's data values"}
 		if at := item.Position; at.IsKnown() && paths[at.GetFile()] != "" {
-			setting.Source, setting.Line = paths[at.GetFile()], at.LineNum()
+			setting.Source = paths[at.GetFile()]
+			setting.Line = at.LineNum()
 		}
 		settings = append(settings, setting)
 	}

@@ -97,7 +97,7 @@ func run(options *template.Options, sources []source) (result template.Output, p
 	library.printed = nil
 	input := make([]*files.File, len(sources))
 	for i, source := range sources {
-		input[i] = files.MustNewFileFromSource(files.NewBytesSource(source.name, source.data))
+		input[i] = files.MustNewFileFromSource(source)
 	}
 	result = options.RunWithFiles(template.Input{Files: files.NewSortedFiles(input)}, ui.NewCustomWriterTTY(false, io.Discard, io.Discard))
 	return result, library.printed

@@ -1,0 +1,162 @@
+package helm
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/render/engine"
+	"berth.dev/berth/internal/packaging/render/facts"
+	"berth.dev/berth/internal/packaging/render/generated"
+)
+
+// lookups answers a chart's calls of lookup, and records them.
+type lookups struct {
+	isOn    bool
+	cluster *facts.Inquiry
+	// watched returns the volatile fields that the chart's templates name.
+	watched func() []string
+
+	// regenerate names the Secrets that lookup must not find, or the chart would take its old passwords from them.
+	regenerate generated.Names
+	hidOne     bool
+	// regenerated has those Secrets as they will be, by name.
+	regenerated map[string]manifest.Document
+
+	record   []engine.Lookup
+	secrets  [][]byte
+	warnings []string
+}
+
+func (s Step) newLookups(loaded *chart.Chart, in engine.Input) *lookups {
+	watched := func() []string {
+		isField := func(before, _ []byte) bool {
+			return bytes.HasSuffix(before, []byte(".")) || bytes.HasSuffix(before, []byte(`"`))
+		}
+		return slices.DeleteFunc(slices.Clone(facts.VolatileFields), func(field string) bool { return !mentions(loaded, in, field, isField) })
+	}
+	return &lookups{isOn: s.Lifecycle, cluster: in.Cluster, watched: sync.OnceValue(watched), regenerate: in.Generated.Regenerate}
+}
+
+// function returns lookup for one pass. Each call gets a new copy, which the template may change.
+func (l *lookups) function(pass *generated.Pass) func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+	return func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+		nothing := map[string]any{}
+		question := facts.Question{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name}
+		if !l.isOn {
+			l.warn(fmt.Sprintf("the chart calls lookup for a %s, which finds nothing, so every render is a first install; %s", kind, lifecycleHint))
+			return nothing, nil
+		}
+		if question.IsSecret() && l.regenerate.Has(namespace, name) {
+			return l.regeneratedSecret(name)
+		}
+		answer, _ := l.cluster.Lookup(question, l.watched())
+		if answer.Error != "" {
+			return nothing, errors.New(answer.Error)
+		}
+		l.note(question, answer, pass)
+		if !answer.Found() {
+			return nothing, nil
+		}
+		var found map[string]any
+		if json.Unmarshal(answer.Object, &found) != nil {
+			return nothing, fmt.Errorf("the answer for %s is no JSON object", question)
+		}
+		return found, nil
+	}
+}
+
+func (l *lookups) warn(warning string) {
+	if !slices.Contains(l.warnings, warning) {
+		l.warnings = append(l.warnings, warning)
+	}
+}
+
+// note records an answer for explain, and a Secret's values for the mask.
+func (l *lookups) note(question facts.Question, answer facts.Answer, pass *generated.Pass) {
+	// An object this large is named in the revision, but not copied into it.
+	const largestRecorded = 64 << 10
+	isNew := !slices.ContainsFunc(l.record, func(earlier engine.Lookup) bool { return earlier.Question == question })
+	if !isNew && !question.IsSecret() {
+		return
+	}
+	noted := engine.Lookup{Question: question}
+	for _, object := range answer.Objects(question) {
+		noted.Found = append(noted.Found, path.Join(object.GetNamespace(), object.GetName()))
+		if question.IsSecret() && !facts.IsRecord(question, object) {
+			data := generated.DataOf(&object)
+			for _, key := range slices.Sorted(maps.Keys(data)) {
+				pass.LookedUp([]byte(data[key]))
+				if isNew {
+					l.secrets = append(l.secrets, []byte(data[key]))
+				}
+			}
+		}
+		if !question.IsList() && len(answer.Object) <= largestRecorded {
+			unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
+			noted.Object, _ = json.Marshal(object.Object)
+		}
+	}
+	if isNew {
+		l.record = append(l.record, noted)
+	}
+}
+
+// regeneratedSecret returns a Secret as the cluster will hold it once it has new values, or else nothing.
+func (l *lookups) regeneratedSecret(name string) (map[string]any, error) {
+	l.hidOne = true
+	doc, isRendered := l.regenerated[name]
+	if !isRendered {
+		return map[string]any{}, nil
+	}
+	object, err := doc.Unstructured()
+	if err != nil {
+		return nil, err
+	}
+	data := map[string]any{}
+	for key, text := range generated.DataOf(object) {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+	}
+	object.Object["data"] = data
+	delete(object.Object, "stringData")
+	return object.Object, nil
+}
+
+// settle renders the chart with its generated values.
+func (r *renderer) settle(ctx context.Context) (generated.Result, error) {
+	request := r.in.Generated
+	settled, err := generated.Settle(r.templates(ctx), request, r.in.Cluster, r.in.Now)
+	if err == nil || !r.lookups.hidOne || !r.release.IsUpgrade {
+		return settled, err
+	}
+	// Some charts refuse an upgrade that cannot find their Secret. They get the one that an install would make.
+	r.release.IsUpgrade = false
+	r.release.IsInstall = true
+	installed, err := generated.Settle(r.templates(ctx), request, r.in.Cluster, r.in.Now)
+	if err != nil {
+		return installed, err
+	}
+	r.release.IsUpgrade = true
+	r.release.IsInstall = false
+	r.lookups.regenerated = map[string]manifest.Document{}
+	for _, doc := range installed.Stream {
+		if generated.IsSecret(doc) {
+			r.lookups.regenerated[doc.Name] = doc
+		}
+	}
+	request.Kept = slices.Concat(installed.Values, request.Kept)
+	settled, err = generated.Settle(r.templates(ctx), request, r.in.Cluster, r.in.Now)
+	settled.Values = append(settled.Values, generated.Unused(installed.Values, settled.Values)...)
+	return settled, err
+}

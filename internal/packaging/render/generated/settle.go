@@ -1,0 +1,210 @@
+package generated
+
+import (
+	"crypto/rand"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/render/facts"
+)
+
+// Templates are what Settle runs.
+type Templates struct {
+	// Render runs them once, with the pass's Functions.
+	Render func(*Pass) (manifest.Stream, error)
+	// Namespace is that of a Secret that names none.
+	Namespace string
+}
+
+// Result is the pass that counts.
+type Result struct {
+	Pass   *Pass
+	Stream manifest.Stream
+	// Values are to be kept for the next render.
+	Values   []Value
+	Warnings []string
+}
+
+// settler is the state of one call of Settle.
+type settler struct {
+	request   Request
+	render    func(*Pass) (manifest.Stream, error)
+	namespace string
+	cluster   *facts.Inquiry
+	now       time.Time
+
+	probes int
+	// keyless has the authorities whose live or kept certificate has no key, and which must sign.
+	keyless map[callID]bool
+	// pins has the live fields that stand in for rendered ones.
+	pins     map[Field]string
+	warnings []string
+}
+
+// mostAttempts bounds how often a render starts over because kept values changed which calls it makes.
+const mostAttempts = 8
+
+// Settle renders so that each draw that reaches a Secret gets its kept value.
+// If that leaves a question to the cluster open, the result is provisional.
+func Settle(templates Templates, request Request, cluster *facts.Inquiry, now time.Time) (Result, error) {
+	s := &settler{
+		request: request, render: templates.Render, namespace: templates.Namespace, cluster: cluster, now: now,
+		keyless: map[callID]bool{}, pins: map[Field]string{},
+	}
+	pass := s.newPass(nil)
+	if err := s.run(pass); err != nil {
+		return Result{}, err
+	}
+	for range mostAttempts {
+		if len(pass.calls) == 0 || len(cluster.Open()) > 0 {
+			return Result{Pass: pass, Stream: pass.stream}, nil
+		}
+		l := s.locate(pass)
+		matched := match(l, request.Kept)
+		last, err := s.handOut(l, matched)
+		switch {
+		case last.keyless != nil:
+			s.keyless[last.keyless.id] = true
+		case err != nil:
+			return Result{}, err
+		case sameDraws(pass, last):
+			return s.result(l, matched, last)
+		default:
+			pass = last
+		}
+	}
+	return Result{}, errors.New("the number of random values that the templates draw keeps changing with those values, so none can be kept; give them as values")
+}
+
+func (s *settler) newPass(next plan) *Pass {
+	return &Pass{
+		request: s.request, now: s.now, plan: next,
+		renewed: map[renewal]*Value{}, counts: map[string]int{}, tokens: newTokenIndex(),
+	}
+}
+
+func (s *settler) run(pass *Pass) (err error) {
+	pass.stream, err = s.render(pass)
+	return err
+}
+
+func (s *settler) warn(warning string) {
+	if !slices.Contains(s.warnings, warning) {
+		s.warnings = append(s.warnings, warning)
+	}
+}
+
+// handOut returns the pass in which the located draws have their kept or live values.
+func (s *settler) handOut(l *layout, matched map[*call]*Value) (*Pass, error) {
+	own := planOf(l.pass)
+	next := maps.Clone(own)
+	for _, draw := range l.pass.draws {
+		switch {
+		case s.keyless[draw.id] && draw.value.Partial:
+			delete(next, draw.id)
+		case s.keyless[draw.id]:
+		case matched[draw] != nil:
+			next[draw.id] = matched[draw]
+		case draw.value.Serial != "" || draw.value.FromCluster:
+			// An earlier attempt gave this call a value that belongs to another.
+			delete(next, draw.id)
+		}
+	}
+	adopted := s.adoptSecrets(l, matched, next)
+	if len(s.cluster.Open()) > 0 {
+		return l.pass, nil
+	}
+	for twin, original := range l.twins() {
+		next[twin.id] = next[original.id]
+	}
+	last := l.pass
+	if !maps.Equal(next, own) {
+		last = s.newPass(next)
+		if err := s.run(last); err != nil {
+			return last, err
+		}
+	}
+	if !adopted && !s.request.Running || !sameDraws(l.pass, last) {
+		return last, nil
+	}
+	checksums := s.adoptChecksums(l, last)
+	if checksums == nil {
+		return last, nil
+	}
+	maps.Copy(next, planOf(last))
+	maps.Copy(next, checksums)
+	last = s.newPass(next)
+	return last, s.run(last)
+}
+
+func sameDraws(a, b *Pass) bool {
+	return slices.EqualFunc(a.draws, b.draws, func(x, y *call) bool { return x.id == y.id })
+}
+
+// result gathers what the last pass used and must be kept.
+func (s *settler) result(l *layout, matched map[*call]*Value, last *Pass) (Result, error) {
+	result := Result{Pass: last, Warnings: s.warnings}
+	for i, located := range l.pass.draws {
+		if l.places[located] == nil {
+			continue
+		}
+		value := *last.draws[i].value
+		value.Places = l.places[located]
+		value.Serial = rand.Text()
+		if kept := matched[located]; kept != nil {
+			value.Serial = kept.Serial
+		}
+		result.Values = append(result.Values, value)
+	}
+	isKept := map[string]bool{}
+	for _, made := range last.calls {
+		isStandIn := !made.isDraw() && made.value.Arguments != ""
+		if key := made.id.name + made.value.Arguments; isStandIn && !isKept[key] {
+			isKept[key] = true
+			result.Values = append(result.Values, *made.value)
+		}
+	}
+	err := s.pin(last, &result)
+	return result, err
+}
+
+// pin sets the result's stream, in which live fields stand in for those that still render as they did.
+func (s *settler) pin(last *Pass, result *Result) error {
+	result.Stream = last.stream
+	standIns := map[string][]byte{}
+	for _, kept := range s.request.Kept {
+		if kept.Function == pinFunction {
+			standIns[kept.Arguments] = kept.Parts[0]
+		}
+	}
+	if len(standIns)+len(s.pins) == 0 {
+		return nil
+	}
+	result.Stream = slices.Clone(objectsOf(last.stream))
+	for i, doc := range result.Stream {
+		if !IsSecret(doc) {
+			continue
+		}
+		for _, field := range last.fieldsOf(doc, s.namespace) {
+			digest := digestOf([]reflect.Value{reflect.ValueOf(field.Field), reflect.ValueOf(field.text)})
+			text := standIns[digest]
+			if live, isNew := s.pins[field.Field]; isNew {
+				text = []byte(live)
+			}
+			if text == nil || s.request.Regenerate.Has(field.Namespace, field.Secret) {
+				continue
+			}
+			pinned, err := withField(result.Stream[i], field.Key, text)
+			if err != nil {
+				return err
+			}
+			result.Stream[i] = pinned
+			result.Values = append(result.Values, Value{Function: pinFunction, Arguments: digest, Parts: [][]byte{text}, FromCluster: true})
+		}
+	}
+	return nil
+}

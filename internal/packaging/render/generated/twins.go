@@ -1,0 +1,112 @@
+package generated
+
+import (
+	"cmp"
+	"slices"
+)
+
+// twins pairs each draw that was made only for a checksum with the one that it repeats.
+//
+// A chart restarts its pods by hashing a second run of its Secret's template,
+// and that run draws again. Unless it gets the Secret's own values, the checksum
+// changes at every render. The two runs print the same key before the draw.
+func (l *layout) twins() map[*call]*call {
+	var hashed []*text
+	originals := map[introduction][]original{}
+	for _, found := range l.texts {
+		switch {
+		case len(found.spans) == 0 || found.id.isField():
+		case found.id.hash != callID{}:
+			hashed = append(hashed, found)
+		default:
+			for _, seen := range found.sightings() {
+				if l.places[seen.draw] != nil {
+					originals[introductionOf(seen)] = append(originals[introductionOf(seen)], original{seen, found})
+				}
+			}
+		}
+	}
+	twins := map[*call]*call{}
+	words := wordSets{}
+	for _, found := range hashed {
+		used := map[*call]bool{}
+		for _, seen := range found.sightings() {
+			candidates := originals[introductionOf(seen)]
+			isSettled := l.places[seen.draw] != nil || twins[seen.draw] != nil
+			if isSettled || seen.label() == "" || len(candidates) == 0 {
+				continue
+			}
+			// Several Secrets may have a key of that name. The one that reads most like the hashed text is meant.
+			best := slices.MaxFunc(candidates, func(a, b original) int {
+				return cmp.Or(
+					compareBools(used[b.draw], used[a.draw]),
+					cmp.Compare(words.likeness(a.secret, found), words.likeness(b.secret, found)),
+					cmp.Compare(sharedEnd(a.before, seen.before), sharedEnd(b.before, seen.before)),
+				)
+			})
+			twins[seen.draw] = best.draw
+			used[best.draw] = true
+		}
+	}
+	return twins
+}
+
+// introduction is what a twin and its original must have in common.
+type introduction struct{ family, label string }
+
+func introductionOf(seen sighting) introduction { return introduction{seen.draw.family, seen.label()} }
+
+// original is a draw as it stands in a Secret's YAML.
+type original struct {
+	sighting
+
+	secret *text
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+// sharedEnd counts the words that two lists end with.
+func sharedEnd(a, b []string) int {
+	count := 0
+	for count < min(len(a), len(b)) && a[len(a)-1-count] == b[len(b)-1-count] {
+		count++
+	}
+	return count
+}
+
+// wordSets caches the fixed words of each text.
+type wordSets map[*text]map[string]bool
+
+func (w wordSets) of(found *text) map[string]bool {
+	if w[found] != nil {
+		return w[found]
+	}
+	w[found] = map[string]bool{}
+	regions := regionsOf(found.spans)
+	for i := range regions {
+		before, after := fixedTextAround(found.content, regions, i)
+		for _, each := range word.FindAllString(before+" "+after, -1) {
+			w[found][each] = true
+		}
+	}
+	return w[found]
+}
+
+// likeness is the share of a Secret's words that a hashed text has too, and the other way round.
+func (w wordSets) likeness(secret, hashed *text) float64 {
+	shared := 0
+	for each := range w.of(secret) {
+		if w.of(hashed)[each] {
+			shared++
+		}
+	}
+	return float64(shared) / float64(len(w.of(secret))+len(w.of(hashed)))
+}
