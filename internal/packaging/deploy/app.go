@@ -18,6 +18,8 @@
 //	apply.go      the work of each phase of the rollout
 //	record.go     the inventory is saved before and after the writes
 //	write.go      one object is created or replaced; update.go updates it, and body.go says with what
+//	rebase.go     kapp's rebase rules have their say in an update
+//	health.go     an object that was read or written is judged
 //	remove.go     one object is deleted or left behind
 //	status.go     how each object and slot stands afterwards
 //

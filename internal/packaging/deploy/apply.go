@@ -103,6 +103,7 @@ func (r *rollout) runWaves(ctx context.Context, selected func(key string) bool) 
 			if err := r.makeChange(ctx, obj); err != nil {
 				obj.fail(err)
 			}
+			r.judgeUnboundClaim(ctx, obj)
 		})
 	}
 }

@@ -11,14 +11,13 @@ import (
 // createBody returns what to send for an object that the cluster lacks. A new version is rebased on the one before it.
 func (r *rollout) createBody(ctx context.Context, obj *managedObject) (*unstructured.Unstructured, error) {
 	body := obj.rendered.DeepCopy()
-	if obj.previousVersion != nil && r.config.Rebases(obj.unversioned()) {
+	if obj.previousVersion != nil && r.config.Rebases(obj.asRulesSeeIt()) {
 		previous, err := r.Client.Get(ctx, obj.previousVersion.Ref)
 		if err != nil {
 			return nil, err
 		}
 		if previous != nil {
-			body, _ = r.config.Rebase(obj.unversioned(), previous, false)
-			body.SetName(obj.Name)
+			body, _ = r.rebase(obj, previous, false)
 		}
 	}
 	r.markOwned(body, nil)
@@ -27,24 +26,13 @@ func (r *rollout) createBody(ctx context.Context, obj *managedObject) (*unstruct
 
 // updateBody returns what to send for an object that the cluster has.
 func (r *rollout) updateBody(obj *managedObject, live *unstructured.Unstructured) *unstructured.Unstructured {
-	body, rebased := r.config.Rebase(obj.unversioned(), live, true)
-	body.SetName(obj.Name)
+	body, rebased := r.rebase(obj, live, true)
 	r.markOwned(body, live)
 	if rebased {
 		// What was read from the live object must not overwrite a later change to it.
 		body.SetResourceVersion(live.GetResourceVersion())
 	}
 	return body
-}
-
-// unversioned returns the object under its rendered name, which is the one that rules select.
-func (obj *managedObject) unversioned() *unstructured.Unstructured {
-	if obj.Base == "" {
-		return obj.rendered
-	}
-	object := obj.rendered.DeepCopy()
-	object.SetName(obj.Base)
-	return object
 }
 
 // markOwned marks a body as the App's. It comes after rebasing, which may copy any part of metadata. live may be nil.

@@ -68,7 +68,7 @@ func (r *rollout) tryChange(ctx context.Context, obj *managedObject) prediction 
 	if obj.live == nil || obj.live.GetDeletionTimestamp() != nil {
 		return r.tryCreate(ctx, obj)
 	}
-	if err := r.checkOwner(ctx, obj.live); err != nil {
+	if err := r.checkOwner(ctx, obj); err != nil {
 		return prediction{err: err}
 	}
 	if obj.Mode == inventory.CreateOnly {

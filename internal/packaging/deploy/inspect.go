@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"berth.dev/berth/internal/packaging/deploy/health"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
@@ -65,7 +63,7 @@ func (r *rollout) inspect(ctx context.Context, obj *managedObject) (due bool, er
 		obj.Pending = true
 		return true, nil
 	}
-	return r.compareWithLive(obj), nil
+	return r.compareWithLive(ctx, obj), nil
 }
 
 // checkPending makes sure that an object which is to be written is not another App's.
@@ -77,7 +75,7 @@ func (r *rollout) checkPending(ctx context.Context, obj *managedObject) error {
 	if err := r.readLive(ctx, obj); err != nil {
 		return err
 	}
-	return r.checkOwner(ctx, obj.live)
+	return r.checkOwner(ctx, obj)
 }
 
 // shouldRetry reports whether a Job or Pod that failed is to run again, if it has been removed.
@@ -122,41 +120,35 @@ func (r *rollout) readLive(ctx context.Context, obj *managedObject) error {
 }
 
 // compareWithLive notes an object's drift and health, and reports whether there is something to do about it.
-func (r *rollout) compareWithLive(obj *managedObject) (due bool) {
+func (r *rollout) compareWithLive(ctx context.Context, obj *managedObject) (due bool) {
 	switch {
 	case obj.live != nil:
 		// A fresh read cannot lag, whatever its version.
 		obj.ResourceVersion = ""
 		if obj.Drifted(inventory.Observe(obj.live)) {
-			obj.drift = "was edited"
+			r.recordEdit(obj)
 		}
 		r.recordHealth(obj, obj.live)
+		r.judgeUnboundClaim(ctx, obj)
 	case obj.Mode == inventory.Awaited:
 		obj.State = Progressing
 		return true
 	case obj.Drifted(nil):
 		obj.drift = "was deleted"
-	case obj.Finished && obj.State == Failed:
-		obj.Message = "failed, and has been removed"
 	default:
-		obj.State = Ready
+		r.judgeRemovedJob(ctx, obj)
 	}
-	return obj.drift != "" && obj.rendered != nil
+	if obj.rendered == nil {
+		return false
+	}
+	return obj.drift != "" || r.gainedFieldToRemove(obj)
 }
 
-// recordHealth judges a live object, and puts the verdict in its entry.
-func (r *rollout) recordHealth(obj *managedObject, live *unstructured.Unstructured) {
-	verdict := health.Of(live, obj.Wait)
-	// Counts of replicas are no secret, but conditions hold what other programs wrote.
-	fromConditions := verdict.State == Failed || verdict.State != Ready && obj.Custom()
-	if fromConditions {
-		verdict.Message = r.hide(verdict.Message)
-	}
-	obj.Finished = verdict.Finished
-	obj.Seen = inventory.Seen{
-		ResourceVersion: live.GetResourceVersion(),
-		State:           verdict.State,
-		Message:         verdict.Message,
-		Unblocks:        verdict.Unblocks,
+// recordEdit notes that the live object has drifted, and who is likely to have done it.
+func (r *rollout) recordEdit(obj *managedObject) {
+	obj.drift = "was edited"
+	obj.editors = inventory.LaterManagers(obj.live)
+	if len(obj.editors) > 0 {
+		obj.drift += " by " + strings.Join(obj.editors, " or ")
 	}
 }

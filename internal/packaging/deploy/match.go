@@ -30,7 +30,11 @@ func (r *rollout) matchInventory() {
 			continue
 		}
 		obj := recordedObject(entry)
-		if !r.sameInputs(obj.Slot) {
+		switch {
+		case r.sameInputs(obj.Slot):
+		case r.Options.NoPrune && r.slots[obj.Slot].err == nil:
+			obj.retire()
+		default:
 			obj.depart()
 		}
 		r.objects = append(r.objects, obj)
@@ -53,6 +57,8 @@ func (r *rollout) carryOver(obj *managedObject) {
 	obj.UID = recorded.UID
 	obj.Fields = recorded.Fields
 	obj.Finished = recorded.Finished
+	obj.Vanished = recorded.Vanished
+	obj.Unlabelled = recorded.Unlabelled
 	if recorded.Mode == obj.Mode && reflect.DeepEqual(recorded.Wait, obj.Wait) {
 		obj.Seen = recorded.Seen
 	}

@@ -20,6 +20,8 @@ type managedObject struct {
 	rendered       *unstructured.Unstructured
 	renderedDigest string
 	policy         kapp.Policy
+	// secretFields is set for a Secret that was rendered with stringData.
+	secretFields *secretFields
 	// scopeGuessed is true if the kind was not served when the object's namespace was decided.
 	scopeGuessed bool
 	// versionsUsed are the versioned objects that it refers to.
@@ -32,6 +34,10 @@ type managedObject struct {
 	liveRead bool
 	// drift says how the object has drifted. It is empty if it has not, or has been repaired.
 	drift string
+	// editors are the field managers that may have caused the drift.
+	editors []string
+	// unboundClass is the storage class of a volume claim that has just been found unbound.
+	unboundClass string
 
 	// rank, late and after are its place in the order, as in order.Step.
 	rank  order.Rank
@@ -82,6 +88,12 @@ func (obj *managedObject) depart() {
 	}
 	obj.Pending = false
 	obj.fire(foundChange)
+}
+
+// retire keeps the object in the App, though it is no longer written or judged.
+func (obj *managedObject) retire() {
+	obj.Mode = inventory.Retired
+	obj.Pending = false
 }
 
 // queued reports whether the object has a change that has not had its turn.

@@ -10,26 +10,46 @@ import (
 	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
 
-// ownedError refuses an object that belongs to another App.
-type ownedError struct{ owner string }
+// ownedError refuses an object that the App may not take. It refuses the object's whole slot.
+type ownedError string
 
-func (e ownedError) Error() string {
-	return "it belongs to " + e.owner + "; remove it from one of the two, or take it with " +
-		"--dangerous-override-ownership-of-existing-resources in spec.deploy[0].kapp.rawOptions"
+func (e ownedError) Error() string { return string(e) }
+
+func belongsTo(owner string) ownedError {
+	return ownedError("it belongs to " + owner + "; remove it from one of the two, or take it with " +
+		"--dangerous-override-ownership-of-existing-resources in spec.deploy[0].kapp.rawOptions")
 }
+
+const errNotAdopted = ownedError("it exists already, and --existing-non-labeled-resources-check=false says not to adopt it; " +
+	"delete it, or remove that option from spec.deploy[0].kapp.rawOptions")
 
 // owns reports whether a live object is this App's.
 func (r *rollout) owns(live *unstructured.Unstructured) bool {
-	owner := inventory.OwnerOf(live.GetLabels())
-	if owner == (inventory.Owner{}) {
-		return kapp.Owns(r.stored.Kapp, live)
+	if owner := inventory.OwnerOf(live.GetLabels()); owner != (inventory.Owner{}) {
+		return owner == r.owner()
 	}
-	return owner == r.owner()
+	if entry := r.stored.Find(kube.RefOf(live).ID()); entry != nil && entry.Unlabelled {
+		return entry.UID == live.GetUID()
+	}
+	return kapp.Owns(r.stored.Kapp, live)
 }
 
-// checkOwner refuses an object that belongs to another App, so long as that App is still on record.
-func (r *rollout) checkOwner(ctx context.Context, live *unstructured.Unstructured) error {
-	if live == nil || r.owns(live) || r.Options.OverrideOwnership {
+// mayAdopt reports whether the App may take a live object that lacks its labels.
+func (r *rollout) mayAdopt(obj *managedObject) bool {
+	lostItsLabels := obj.live.GetUID() == obj.UID
+	neverWritten := obj.Mode == inventory.CreateOnly
+	return !r.Options.NoAdopt || obj.policy.UpdateIfExists || lostItsLabels || neverWritten
+}
+
+// checkOwner refuses a live object that belongs to another App, so long as that App is still on record.
+func (r *rollout) checkOwner(ctx context.Context, obj *managedObject) error {
+	live := obj.live
+	switch {
+	case live == nil || r.owns(live):
+		return nil
+	case !r.mayAdopt(obj):
+		return errNotAdopted
+	case r.Options.OverrideOwnership:
 		return nil
 	}
 	if owner := inventory.OwnerOf(live.GetLabels()); owner != (inventory.Owner{}) {
@@ -39,11 +59,11 @@ func (r *rollout) checkOwner(ctx context.Context, live *unstructured.Unstructure
 		}
 		// An inventory that this account may not read is taken to exist.
 		if record != nil || err != nil {
-			return ownedError{"the App " + owner.String()}
+			return belongsTo("the App " + owner.String())
 		}
 	}
 	if owner := kapp.Claimant(ctx, r.Client, r.stored.Kapp, live); owner != "" {
-		return ownedError{owner}
+		return belongsTo(owner)
 	}
 	return nil
 }

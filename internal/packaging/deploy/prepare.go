@@ -36,7 +36,7 @@ func (r *rollout) prepare(ctx context.Context) error {
 	if shared := r.slots[kappctrl.DefaultSlot]; shared.refused {
 		return shared.err
 	}
-	if len(r.objects) == 0 && !r.Options.AllowEmpty && !r.anySlotFailed() {
+	if len(r.objects) == 0 && !r.Options.AllowEmpty && !r.Options.NoPrune && !r.anySlotFailed() {
 		return errEmptyRender
 	}
 	return r.nameVersions(ctx)
@@ -96,9 +96,10 @@ func (r *rollout) readObject(doc manifest.Document, slot string) error {
 	}
 	ref := kube.Ref{APIVersion: doc.APIVersion, Kind: doc.Kind, Namespace: doc.Namespace, Name: doc.Name}
 	r.objects = append(r.objects, &managedObject{
-		Entry:    inventory.Entry{Ref: ref, Slot: slot},
-		rendered: rendered,
-		phase:    objectUnchecked,
+		Entry:        inventory.Entry{Ref: ref, Slot: slot},
+		rendered:     rendered,
+		secretFields: secretFieldsOf(rendered),
+		phase:        objectUnchecked,
 	})
 	return nil
 }
@@ -170,6 +171,7 @@ func (r *rollout) fillEntry(obj *managedObject) error {
 	obj.Sequence = policy.Sequence
 	obj.Wait = policy.Wait
 	obj.Expires = expires(obj.rendered)
+	obj.Keep = obj.Keep || keptByHelm(obj.rendered)
 	obj.Mode = r.mode(obj)
 	return nil
 }

@@ -113,3 +113,16 @@ func TestClaimsOwnedForDeletionGoWithTheApp(t *testing.T) {
 	f.wantAbsent("PersistentVolumeClaim/scratch-db-0")
 	f.wantPresent("PersistentVolumeClaim/data-db-0", "PersistentVolumeClaim/scratch-db-other-0")
 }
+
+func TestHelmsKeepPolicyHoldsFromTheRenderOrTheLiveObject(t *testing.T) {
+	f := newFixture(t)
+	const keep = "annotations: {helm.sh/resource-policy: keep}"
+	f.apply(configMap("rendered, "+keep, ""), configMap("stripped, "+keep, ""), configMap("by-hand", ""), configMap("plain", ""), configMap("last, "+keep, ""))
+	f.edit("ConfigMap/stripped", "metadata: {annotations: null}")
+	f.edit("ConfigMap/by-hand", "metadata: {"+keep+"}")
+	f.restart()
+	f.apply(configMap("last, "+keep, ""))
+	f.deleteAll()
+	f.wantPresent("ConfigMap/rendered", "ConfigMap/stripped", "ConfigMap/by-hand", "ConfigMap/last")
+	f.wantAbsent("ConfigMap/plain")
+}

@@ -3,9 +3,11 @@ package deploy
 import (
 	"context"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
@@ -26,7 +28,7 @@ func (r *rollout) removalAction(ctx context.Context, obj *managedObject) (Action
 	if !ours || obj.live.GetNamespace() != obj.Namespace {
 		return None, nil
 	}
-	if kapp.Orphans(obj.live) {
+	if obj.Keep || keptByHelm(obj.live) || kapp.Orphans(obj.live) {
 		return Orphan, nil
 	}
 	if r.stillInUse(obj) {
@@ -34,6 +36,12 @@ func (r *rollout) removalAction(ctx context.Context, obj *managedObject) (Action
 		return Orphan, nil
 	}
 	return Delete, nil
+}
+
+// keptByHelm reports whether an object has Helm's annotation that asks for it never to be deleted.
+func keptByHelm(object *unstructured.Unstructured) bool {
+	policy := object.GetAnnotations()["helm.sh/resource-policy"]
+	return strings.EqualFold(strings.TrimSpace(policy), "keep")
 }
 
 // remove deletes a departing object, or leaves it behind.

@@ -56,6 +56,8 @@ type Status struct {
 	Message string
 	// Drifted is true of an object that was edited or deleted, and is not repaired yet.
 	Drifted bool
+	// Editors are the other field managers that wrote to a drifted object after berth did. A repair reports them too.
+	Editors []string
 	// Blocked is true of an object whose turn has not come.
 	Blocked bool
 }
@@ -65,6 +67,9 @@ type SlotStatus struct {
 	Name    string
 	State   State
 	Message string
+	// Applying is true while a change cannot be made yet: an object that something
+	// else is to create is missing, or the server has put a request off.
+	Applying bool
 }
 
 // State returns the worst state of any slot.
@@ -120,7 +125,8 @@ func summarize(name string, objects []Status) SlotStatus {
 		if object.State == Ready || object.State != slot.State {
 			continue
 		}
-		if line := object.ID.String() + ": " + object.Message; object.Blocked {
+		line := object.ID.String() + ": " + object.Message
+		if object.Blocked {
 			effects = append(effects, line)
 		} else {
 			causes = append(causes, line)

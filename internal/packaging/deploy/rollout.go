@@ -119,10 +119,17 @@ func (r *rollout) noWait() bool {
 	return r.Options.NoWait
 }
 
+func (r *rollout) concurrency() int {
+	if r.deleting && r.Options.Delete.Concurrency > 0 {
+		return r.Options.Delete.Concurrency
+	}
+	return cmp.Or(r.Options.Concurrency, defaultConcurrency)
+}
+
 // inParallel runs work for several objects at a time.
 func (r *rollout) inParallel(objects []*managedObject, work func(*managedObject)) {
 	var group errgroup.Group
-	group.SetLimit(cmp.Or(r.Options.Concurrency, defaultConcurrency))
+	group.SetLimit(r.concurrency())
 	for _, obj := range objects {
 		group.Go(func() error {
 			work(obj)

@@ -10,12 +10,21 @@ import (
 
 // result says how the rollout's objects and slots stand.
 func (r *rollout) result() Result {
+	for _, obj := range r.objects {
+		if obj.Unlabelled && obj.phase != objectGone {
+			r.warn(obj.String() + ": an admission webhook or policy removes berth's labels from it, so its drift is seen only at each sync")
+		}
+	}
 	result := Result{Inventory: r.stored, Warnings: r.sortedWarnings()}
 	bySlot := map[string][]Status{}
+	applying := map[string]bool{}
 	for _, obj := range byRank(r.objects) {
 		wasGoneAlready := obj.phase == objectGone && obj.action == None
 		if wasGoneAlready || obj.Mode == inventory.Retired {
 			continue
+		}
+		if obj.cannotApplyYet() {
+			applying[obj.Slot] = true
 		}
 		status := r.status(obj)
 		result.Objects = append(result.Objects, status)
@@ -23,12 +32,20 @@ func (r *rollout) result() Result {
 	}
 	for _, name := range r.slotNames() {
 		status := r.slotStatus(name, bySlot[name])
+		status.Applying = applying[name]
 		if r.slots[name].removed && status.State == Ready {
 			continue
 		}
 		result.Slots = append(result.Slots, status)
 	}
 	return result
+}
+
+// cannotApplyYet is true of what kapp would try again until its --apply-timeout.
+func (obj *managedObject) cannotApplyYet() bool {
+	missing := obj.Mode == inventory.Awaited && obj.unfinished()
+	putOff := obj.phase == objectRefused && kube.Transient(obj.err)
+	return missing || putOff
 }
 
 // slotStatus puts the slot's own failure before those of its objects.
@@ -49,6 +66,7 @@ func (r *rollout) status(obj *managedObject) Status {
 		Slot:    obj.Slot,
 		Action:  obj.action,
 		Drifted: obj.drift != "",
+		Editors: obj.editors,
 		Blocked: obj.phase == objectBlocked,
 	}
 	status.State, status.Message = r.state(obj)

@@ -40,6 +40,10 @@ func (r *rollout) update(ctx context.Context, obj *managedObject) error {
 	if err != nil {
 		return err
 	}
+	written, err = r.removeFields(ctx, obj, written)
+	if err != nil {
+		return err
+	}
 	r.recordWrite(obj, written, r.updateAction(obj.live, written))
 	return nil
 }
@@ -58,7 +62,10 @@ func (r *rollout) previewUpdate(ctx context.Context, obj *managedObject, live *u
 			break
 		}
 	}
-	return after, err
+	if err != nil {
+		return nil, err
+	}
+	return after, r.previewRemoveFields(ctx, obj, live, after)
 }
 
 // updateAction says what an update came to.

@@ -144,8 +144,7 @@ func (r *rollout) keepEarlierVersions(current *managedObject, earlier kapp.Histo
 	}
 	for _, entry := range earlier.Kept(current.policy) {
 		obj := recordedObject(entry)
-		obj.Mode = inventory.Retired
-		obj.Pending = false
+		obj.retire()
 		obj.Slot = current.Slot
 		r.objects = append(r.objects, obj)
 	}

@@ -55,7 +55,7 @@ func (r *rollout) writeOnce(ctx context.Context, obj *managedObject) error {
 	if obj.live == nil {
 		return r.create(ctx, obj, Create)
 	}
-	if err := r.checkOwner(ctx, obj.live); err != nil {
+	if err := r.checkOwner(ctx, obj); err != nil {
 		return err
 	}
 	if obj.live.GetDeletionTimestamp() != nil {
@@ -164,6 +164,10 @@ func (r *rollout) recordWrite(obj *managedObject, written *unstructured.Unstruct
 	obj.UID = written.GetUID()
 	obj.Text = obj.renderedDigest
 	obj.Fields = inventory.Observe(written).Fields
+	// An object that must not be updated may never have been sent the labels.
+	if action != None || obj.Mode == inventory.Applied {
+		obj.Unlabelled = inventory.OwnerOf(written.GetLabels()) == inventory.Owner{}
+	}
 	r.recordHealth(obj, written)
 	obj.drift = ""
 	obj.action = action

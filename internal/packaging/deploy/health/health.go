@@ -1,7 +1,15 @@
 // Package health says whether a live object has become what it was asked to be.
+// What it cannot judge is not ready.
+//
+//	health.go  the states, and the choice of a judge; kstatus is the default
+//	kinds.go   the kinds that kapp and Helm judge otherwise than kstatus does
+//	rule.go    judging by conditions, as kapp's waitRules do
 package health
 
 import (
+	"maps"
+	"strconv"
+
 	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -33,6 +41,8 @@ type Verdict struct {
 	Unblocks bool
 	// Finished is true of a Job or Pod that has run to its end, well or badly.
 	Finished bool
+	// StorageClass is set for a volume claim that is not bound yet. Its class says whether that is to be expected.
+	StorageClass string
 }
 
 // Of judges an object by rule, or with no rule by what is known of its kind.
@@ -43,7 +53,6 @@ func Of(object *unstructured.Unstructured, rule *Rule) Verdict {
 }
 
 func judge(object *unstructured.Unstructured, rule *Rule) Verdict {
-	kind := object.GroupVersionKind().GroupKind().String()
 	switch {
 	case rule != nil && rule.Disabled:
 		return Verdict{State: Ready}
@@ -52,37 +61,23 @@ func judge(object *unstructured.Unstructured, rule *Rule) Verdict {
 	case rule != nil:
 		return rule.judge(object)
 	}
-	switch kind {
-	case "App.kappctrl.k14s.io", "PackageInstall.packaging.carvel.dev", "PackageRepository.packaging.carvel.dev":
-		return Rule{SupportsObservedGeneration: true, ConditionMatchers: []Condition{
-			{Type: "ReconcileFailed", Status: "True", Failure: true},
-			{Type: "ReconcileSucceeded", Status: "True", Success: true},
-		}}.judge(object)
-	case "APIService.apiregistration.k8s.io":
-		return Rule{ConditionMatchers: []Condition{{Type: "Available", Status: "True", Success: true}}}.judge(object)
-	case "Job.batch":
-		// kstatus is content once a Job starts, but what follows a migration must wait for its end.
-		if suspended, _, _ := unstructured.NestedBool(object.Object, "spec", "suspend"); suspended {
-			return Verdict{State: Ready}
-		}
-		return Rule{ConditionMatchers: []Condition{
-			{Type: "Failed", Status: "True", Failure: true},
-			{Type: "Complete", Status: "True", Success: true},
-		}}.judge(object)
-	case "Pod":
-		if phase(object) == "Failed" {
-			return Verdict{State: Failed, Message: "the Pod failed"}
-		}
+	if byKind, found := judges[kindOf(object)]; found {
+		return byKind(object)
 	}
 	return byKstatus(object)
 }
 
+func kindOf(object *unstructured.Unstructured) string {
+	return object.GroupVersionKind().GroupKind().String()
+}
+
 func byKstatus(object *unstructured.Unstructured) Verdict {
-	result, err := status.Compute(object)
+	result, err := status.Compute(withNumericGeneration(object))
 	switch {
 	case err != nil:
-		// A status of another shape than kstatus expects says nothing against the object.
-		return Verdict{State: Ready}
+		// The error may quote the status, and does not say what to do.
+		return Verdict{State: Progressing, Message: "its status.conditions or status.observedGeneration cannot be read; " +
+			"give it a waitRule, or annotate it kapp.k14s.io/disable-wait"}
 	case result.Status == status.CurrentStatus:
 		return Verdict{State: Ready}
 	case result.Status == status.FailedStatus:
@@ -91,18 +86,32 @@ func byKstatus(object *unstructured.Unstructured) Verdict {
 	return Verdict{State: Progressing, Message: result.Message}
 }
 
-func finished(object *unstructured.Unstructured) bool {
-	switch object.GroupVersionKind().GroupKind().String() {
-	case "Pod":
-		return phase(object) == "Succeeded" || phase(object) == "Failed"
-	case "Job.batch":
-		conditions := conditionsOf(object)
-		return conditions["Complete"].status == "True" || conditions["Failed"].status == "True"
+// observedGeneration reads that field of a status or a condition. Protobuf's JSON writes an int64 as a string.
+func observedGeneration(fields map[string]any) (generation int64, found bool) {
+	switch value := fields["observedGeneration"].(type) {
+	case int64:
+		return value, true
+	case string:
+		generation, err := strconv.ParseInt(value, 10, 64)
+		return generation, err == nil
 	}
-	return false
+	return 0, false
 }
 
-func phase(pod *unstructured.Unstructured) string {
-	phase, _, _ := unstructured.NestedString(pod.Object, "status", "phase")
-	return phase
+func statusOf(object *unstructured.Unstructured) map[string]any {
+	fields, _ := object.Object["status"].(map[string]any)
+	return fields
+}
+
+// withNumericGeneration returns the object with status.observedGeneration as kstatus wants it.
+func withNumericGeneration(object *unstructured.Unstructured) *unstructured.Unstructured {
+	generation, found := observedGeneration(statusOf(object))
+	if !found {
+		return object
+	}
+	fields := maps.Clone(statusOf(object))
+	fields["observedGeneration"] = generation
+	numeric := maps.Clone(object.Object)
+	numeric["status"] = fields
+	return &unstructured.Unstructured{Object: numeric}
 }

@@ -37,30 +37,37 @@ func (r *Rule) Timed() bool {
 }
 
 func (r Rule) judge(object *unstructured.Unstructured) Verdict {
-	observed, _, _ := unstructured.NestedInt64(object.Object, "status", "observedGeneration")
+	observed, _ := observedGeneration(statusOf(object))
 	if r.SupportsObservedGeneration && observed != object.GetGeneration() {
-		return Verdict{State: Progressing, Message: fmt.Sprintf("generation %d is not observed yet", object.GetGeneration())}
+		return notObserved(object)
 	}
 	conditions := conditionsOf(object)
-	var succeeded, unblocks bool
+	succeeded := len(r.ConditionMatchers) == 0
+	unblocks := false
 	var awaited []string
 	for _, want := range r.ConditionMatchers {
 		if want.Success {
 			awaited = append(awaited, want.Type+"="+want.Status)
 		}
 		have, found := conditions[want.Type]
-		if !found || have.status != want.Status || want.SupportsObservedGeneration && have.generation != object.GetGeneration() {
+		outdated := want.SupportsObservedGeneration && have.generation != object.GetGeneration()
+		if !found || have.status != want.Status || outdated {
 			continue
 		}
 		if want.fails(have) {
 			return Verdict{State: Failed, Message: strings.TrimSuffix(want.Type+"="+want.Status+": "+have.message, ": ")}
 		}
-		succeeded, unblocks = succeeded || want.Success, unblocks || want.UnblockChanges
+		succeeded = succeeded || want.Success
+		unblocks = unblocks || want.UnblockChanges
 	}
-	if succeeded || len(r.ConditionMatchers) == 0 {
+	if succeeded {
 		return Verdict{State: Ready}
 	}
 	return Verdict{State: Progressing, Unblocks: unblocks, Message: "waiting for the condition " + strings.Join(awaited, " or ")}
+}
+
+func notObserved(object *unstructured.Unstructured) Verdict {
+	return Verdict{State: Progressing, Message: fmt.Sprintf("generation %d is not observed yet", object.GetGeneration())}
 }
 
 func (c Condition) fails(have condition) bool {
@@ -70,6 +77,7 @@ func (c Condition) fails(have condition) bool {
 	return c.Failure
 }
 
+// condition is one entry of a live object's status.conditions.
 type condition struct {
 	status, message string
 	generation      int64
@@ -78,13 +86,15 @@ type condition struct {
 
 func conditionsOf(object *unstructured.Unstructured) map[string]condition {
 	conditions := map[string]condition{}
-	field, _, _ := unstructured.NestedFieldNoCopy(object.Object, "status", "conditions")
-	list, _ := field.([]any)
+	list, _ := statusOf(object)["conditions"].([]any)
 	for _, item := range list {
 		fields, _ := item.(map[string]any)
-		text := func(key string) string { s, _ := fields[key].(string); return s }
+		text := func(key string) string {
+			value, _ := fields[key].(string)
+			return value
+		}
 		have := condition{status: text("status"), message: text("message"), since: object.GetCreationTimestamp().Time}
-		have.generation, _ = fields["observedGeneration"].(int64)
+		have.generation, _ = observedGeneration(fields)
 		if since, err := time.Parse(time.RFC3339, text("lastTransitionTime")); err == nil {
 			have.since = since
 		}

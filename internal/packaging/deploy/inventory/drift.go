@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,7 +24,7 @@ func Observe(object metav1.Object) *Observation {
 	// An aggregated API may keep no managedFields.
 	managed := strconv.FormatInt(object.GetGeneration(), 10)
 	for _, entry := range object.GetManagedFields() {
-		if entry.Manager == kube.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil {
+		if appliedByBerth(entry) && entry.FieldsV1 != nil {
 			managed = canonical(entry.FieldsV1.GetRawBytes())
 		}
 	}
@@ -32,6 +33,28 @@ func Observe(object metav1.Object) *Observation {
 		ResourceVersion: object.GetResourceVersion(),
 		Fields:          Digest(string(object.GetUID()), OwnerOf(object.GetLabels()).String(), deleted, managed),
 	}
+}
+
+// LaterManagers names the other field managers that have written to an object since
+// berth last did, apart from its status. One that only removed fields leaves no trace.
+func LaterManagers(object metav1.Object) (names []string) {
+	entries := object.GetManagedFields()
+	var applied *metav1.Time
+	if at := slices.IndexFunc(entries, appliedByBerth); at >= 0 {
+		applied = entries[at].Time
+	}
+	for _, entry := range entries {
+		// Before is false if either has no time, as after a write to the scale subresource.
+		if entry.Manager != kube.FieldManager && entry.Subresource != "status" && !entry.Time.Before(applied) {
+			names = append(names, entry.Manager)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func appliedByBerth(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Manager == kube.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply
 }
 
 // canonical sorts keys, whose order depends on how the object was encoded on its way here.
@@ -48,13 +71,15 @@ func canonical(fieldsV1 []byte) string {
 // Drifted reports whether an object, nil if it is absent, needs repair. An
 // observation from before the entry's own says nothing.
 func (e Entry) Drifted(seen *Observation) bool {
+	written := e.Mode == Applied || e.Mode == CreateOnly
 	switch {
-	case e.Pending || e.Mode != Applied && e.Mode != CreateOnly:
+	case e.Pending || !written:
 		return false
 	case seen == nil:
 		return !e.Finished && !e.Expires
 	}
-	return e.Mode == Applied && e.Fields != "" && e.Fields != seen.Fields && e.compare(seen) >= 0
+	edited := e.Fields != "" && e.Fields != seen.Fields
+	return e.Mode == Applied && edited && e.compare(seen) >= 0
 }
 
 // Stale reports whether an object has changed since its health was judged.

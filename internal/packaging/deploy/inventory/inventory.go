@@ -66,9 +66,15 @@ type Entry struct {
 
 	Sequence order.Sequence `json:"sequence,omitzero"`
 	Wait     *health.Rule   `json:"wait,omitempty"`
-	// A Job or Pod may be removed once it has Finished. One that Expires may go before its end is seen.
+	// A Job or Pod may be removed once it has Finished. One that Expires may go
+	// before its end is seen, and has then Vanished.
 	Finished bool `json:"finished,omitempty"`
 	Expires  bool `json:"expires,omitempty"`
+	Vanished bool `json:"vanished,omitempty"`
+	// Keep leaves the object in the cluster when it leaves the App.
+	Keep bool `json:"keep,omitempty"`
+	// Unlabelled is true if a webhook took the owner's labels out of the last write. The UID then shows whose the object is.
+	Unlabelled bool `json:"unlabelled,omitempty"`
 
 	Seen `json:"seen,omitzero"`
 }
@@ -90,7 +96,7 @@ const (
 	CreateOnly Mode = "createOnly" // created if missing, never updated
 	Awaited    Mode = "awaited"    // created by something else
 	Ignored    Mode = "ignored"    // never touched
-	Retired    Mode = "retired"    // an earlier version, kept for pods that still use it
+	Retired    Mode = "retired"    // no longer rendered, but kept: an earlier version, or spared by --patch
 	Leaving    Mode = "leaving"    // to be deleted, if it is still the App's
 	Dependent  Mode = "dependent"  // to be deleted, though a workload made it
 )

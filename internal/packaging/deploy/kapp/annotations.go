@@ -44,6 +44,8 @@ const defaultVersionsKept = 5
 type Policy struct {
 	// Update is nil where the object leaves the choice to the App.
 	Update *UpdateStrategy
+	// UpdateIfExists has the object adopted even by an App that adopts no other.
+	UpdateIfExists bool
 	// Exists makes the object one to wait for, and Noop one to pass over. Neither is written.
 	Exists, Noop bool
 
@@ -85,7 +87,7 @@ func (p *Policy) read(name, value string) (err error) {
 		p.Update = new(UpdateStrategy)
 		*p.Update, err = ParseUpdateStrategy(value)
 	case name == "create-strategy":
-		// A server-side apply creates or updates as the need may be, which is all that these ask.
+		p.UpdateIfExists = value != ""
 		err = oneOf(value, "fallback-on-update", "fallback-on-update-or-noop")
 	case name == "delete-strategy":
 		err = oneOf(value, "orphan")

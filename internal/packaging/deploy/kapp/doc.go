@@ -3,12 +3,12 @@
 //
 // What an App and its package ask for:
 //
-//	options.go      spec.deploy[].kapp and its rawOptions
+//	options.go      spec.deploy[].kapp; rawoptions.go reads its rawOptions
 //	annotations.go  the annotations on one object, read into a Policy
 //	config.go       Config documents
 //	match.go        the resourceMatchers by which a Config's rules select objects
 //	path.go         the paths by which they name fields
-//	rebase.go       rebaseRules
+//	rebase.go       rebaseRules; removals.go finds what they take off a live object
 //	labels.go       additionalLabels and ownershipLabelRules
 //	claims.go       volume claims that go with their StatefulSet
 //	version.go      versioned names, NAME-ver-N

@@ -44,6 +44,6 @@ func Fields(object *unstructured.Unstructured, rules ...[]PathRule) (paths []Pat
 // AddLabels adds labels to the map at path, and makes the map if need be.
 func AddLabels(object *unstructured.Unstructured, path Path, labels map[string]string) {
 	for key, value := range labels {
-		append(slices.Clip(path), Step{key: key}).Set(object.Object, value)
+		path.child(key).Set(object.Object, value)
 	}
 }

@@ -100,6 +100,9 @@ func (s Step) in(node any) (child any, found bool) {
 	return nil, false
 }
 
+// child returns the path of a key in the map at p.
+func (p Path) child(key string) Path { return append(slices.Clip(p), Step{key: key}) }
+
 // Get returns the value at a path from Expand. A null is no value.
 func (p Path) Get(node any) (value any, found bool) {
 	for _, step := range p {

@@ -24,93 +24,123 @@ type RebaseRule struct {
 }
 
 const (
+	copyRule   = "copy"
+	removeRule = "remove"
+
 	fromRender  = "new"
 	fromCluster = "existing"
 )
 
 func (r RebaseRule) validate() error {
+	unknownSource := slices.ContainsFunc(r.Sources, func(source string) bool { return source != fromRender && source != fromCluster })
 	switch {
-	case r.Type != "copy" && r.Type != "remove":
+	case r.Type != copyRule && r.Type != removeRule:
 		return errors.New("type must be copy or remove")
 	case (len(r.Path) == 0) == (len(r.Paths) == 0):
 		return errors.New("needs one of path and paths")
-	case r.Type == "copy" && (len(r.Sources) == 0 || slices.ContainsFunc(r.Sources, func(s string) bool { return s != fromRender && s != fromCluster })):
+	case r.Type == copyRule && (len(r.Sources) == 0 || unknownSource):
 		return errors.New("sources must list new, existing or both")
 	}
 	return nil
+}
+
+// patterns returns the rule's paths, however it spells them.
+func (r RebaseRule) patterns() []Path {
+	if len(r.Path) > 0 {
+		return []Path{r.Path}
+	}
+	return r.Paths
 }
 
 const placeholderSecret = "secretgen.carvel.dev/image-pull-secret"
 
 // Server-side apply keeps the fields that others set, so few rules are built in.
 var (
-	keepPlaceholderData = RebaseRule{
-		Path: NewPath("data"), Type: "copy", Sources: []string{fromCluster, fromRender},
-		ResourceMatchers: Kinds("", "Secret").Unless(prefix + "disable-default-secretgen-rebase-rules"),
-	}
+	placeholders = Kinds("", "Secret").Unless(prefix + "disable-default-secretgen-rebase-rules")
+
+	keepPlaceholderData = RebaseRule{Path: NewPath("data"), Type: copyRule, Sources: []string{fromCluster, fromRender}, ResourceMatchers: placeholders}
+	// stringData would win over the data that is kept.
+	dropPlaceholderText = RebaseRule{Path: NewPath("stringData"), Type: removeRule, ResourceMatchers: placeholders}
+
 	keepBinding = RebaseRule{
-		Paths: []Path{NewPath("spec.storageClassName"), NewPath("spec.volumeName")},
-		Type:  "copy", Sources: []string{fromRender, fromCluster},
+		Paths:            []Path{NewPath("spec.storageClassName"), NewPath("spec.volumeName")},
+		Type:             copyRule,
+		Sources:          []string{fromRender, fromCluster},
 		ResourceMatchers: Kinds("", "PersistentVolumeClaim"),
 	}
 )
 
 // Rebases reports whether a rule of the Config selects the object.
 func (c *Config) Rebases(object *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(c.RebaseRules, func(r RebaseRule) bool { return r.ResourceMatchers.Match(object) })
+	return len(selectRules(c.RebaseRules, object)) > 0
+}
+
+func selectRules(rules []RebaseRule, object *unstructured.Unstructured) (selected []RebaseRule) {
+	for _, rule := range rules {
+		if rule.ResourceMatchers.Match(object) {
+			selected = append(selected, rule)
+		}
+	}
+	return selected
 }
 
 // Rebase returns a copy of rendered with the rules applied, and whether any rule selected it.
 // inPlace says that live is the object to be updated, and not an earlier version of it.
 func (c *Config) Rebase(rendered, live *unstructured.Unstructured, inPlace bool) (_ *unstructured.Unstructured, selected bool) {
-	rules := []RebaseRule{keepBinding}
-	if inPlace && (Annotated(rendered, placeholderSecret) || Annotated(live, placeholderSecret)) {
-		rules = append(rules, keepPlaceholderData)
+	builtin := []RebaseRule{keepBinding}
+	isPlaceholder := Annotated(rendered, placeholderSecret) || Annotated(live, placeholderSecret)
+	if inPlace && isPlaceholder && live.Object["data"] != nil {
+		builtin = append(builtin, keepPlaceholderData, dropPlaceholderText)
 	}
+	rules := selectRules(slices.Concat(builtin, c.RebaseRules), rendered)
 	merge := rebase{rendered: rendered, live: live, result: rendered.DeepCopy()}
-	for _, rule := range append(rules, c.RebaseRules...) {
-		if !rule.ResourceMatchers.Match(rendered) {
-			continue
-		}
-		if inPlace && !selected {
-			merge.held = heldFields(live)
-		}
-		selected = true
-		for _, path := range append(slices.Clip(rule.Paths), rule.Path) {
-			merge.apply(rule, path)
-		}
+	if inPlace && len(rules) > 0 {
+		merge.held = heldFields(live)
 	}
-	return merge.result, selected
+	merge.applyAll(rules)
+	return merge.result, len(rules) > 0
 }
 
+// rebase is one run of the rules, which change result.
 type rebase struct {
 	rendered, live, result *unstructured.Unstructured
-	held                   fieldSet
+	// held are the fields of live that berth manages. If it is nil, every copied field is put in result.
+	held fieldSet
 }
 
-func (r rebase) apply(rule RebaseRule, pattern Path) {
-	if rule.Type == "remove" {
-		for _, path := range pattern.Expand(r.result.Object) {
-			path.Remove(r.result.Object)
-		}
-	}
-	if rule.Type != "copy" {
-		return
-	}
-	for _, path := range append(pattern.Expand(r.rendered.Object), pattern.Expand(r.live.Object)...) {
-		for _, source := range rule.Sources {
-			from := r.rendered
-			if source == fromCluster {
-				from = r.live
-			}
-			if value, found := path.Get(from.Object); found {
-				path.Set(r.result.Object, runtime.DeepCopyJSONValue(value))
-				if source == fromCluster && r.leftToOthers(path) {
+func (r rebase) applyAll(rules []RebaseRule) {
+	for _, rule := range rules {
+		for _, pattern := range rule.patterns() {
+			switch rule.Type {
+			case removeRule:
+				for _, path := range pattern.Expand(r.result.Object) {
 					path.Remove(r.result.Object)
 				}
-				break
+			case copyRule:
+				for _, path := range slices.Concat(pattern.Expand(r.rendered.Object), pattern.Expand(r.live.Object)) {
+					r.copyField(path, rule.Sources)
+				}
 			}
 		}
+	}
+}
+
+// copyField takes a field from the first source that has it.
+func (r rebase) copyField(path Path, sources []string) {
+	for _, source := range sources {
+		from := r.rendered
+		if source == fromCluster {
+			from = r.live
+		}
+		value, found := path.Get(from.Object)
+		if !found {
+			continue
+		}
+		path.Set(r.result.Object, runtime.DeepCopyJSONValue(value))
+		if source == fromCluster && r.leftToOthers(path) {
+			path.Remove(r.result.Object)
+		}
+		return
 	}
 }
 
@@ -123,13 +153,17 @@ func (r rebase) leftToOthers(path Path) bool {
 			return false
 		}
 		next, found := held["f:"+step.key]
-		if !found {
-			// A parent that is sent with other keys might be atomic, and so lose this one.
-			parent, _ := path[:depth+1].Get(r.result.Object)
-			siblings, _ := parent.(map[string]any)
-			return depth == len(path)-1 || depth == len(path)-2 && len(siblings) == 1
+		if found {
+			held = next
+			continue
 		}
-		held = next
+		if depth == len(path)-1 {
+			return true
+		}
+		// A parent that is sent with other keys might be atomic, and so lose this one.
+		parent, _ := path[:depth+1].Get(r.result.Object)
+		siblings, _ := parent.(map[string]any)
+		return depth == len(path)-2 && len(siblings) == 1
 	}
 	return false
 }
@@ -140,10 +174,12 @@ type fieldSet map[string]fieldSet
 // heldFields returns the fields that berth's next apply may remove, or nil if that is not known.
 func heldFields(live *unstructured.Unstructured) (held fieldSet) {
 	for _, entry := range live.GetManagedFields() {
-		if entry.Manager == kube.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil {
-			if json.Unmarshal(entry.FieldsV1.GetRawBytes(), &held) != nil {
-				return nil
-			}
+		ours := entry.Manager == kube.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply
+		if !ours || entry.FieldsV1 == nil {
+			continue
+		}
+		if err := json.Unmarshal(entry.FieldsV1.GetRawBytes(), &held); err != nil {
+			return nil
 		}
 	}
 	return held

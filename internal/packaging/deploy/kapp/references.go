@@ -94,7 +94,7 @@ func (v Versions) repointAnnotations(object *unstructured.Unstructured) (names [
 				if err != nil {
 					return nil, err
 				}
-				append(NewPath("metadata.annotations"), Step{key: key}).Set(object.Object, string(text))
+				NewPath("metadata.annotations").child(key).Set(object.Object, string(text))
 				names = append(names, version.Name)
 			}
 		}
