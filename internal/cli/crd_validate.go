@@ -8,49 +8,65 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"berth.dev/berth/internal/base/yamldoc"
+	"berth.dev/berth/internal/cli/input"
+	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/compile"
 	"berth.dev/berth/internal/crdgen/objects"
 )
 
+type crdValidateFlags struct {
+	objectFiles []string
+	importPaths []string
+	options     crdgen.Options
+	strip       bool
+}
+
 func newCRDValidate(streams Streams) *cobra.Command {
-	var objectFiles, importPaths []string
-	var strip bool
+	var flags crdValidateFlags
 	cmd := &cobra.Command{
 		Use:   "validate -f OBJECTS FILE.proto...",
-		Short: "Check objects by parsing them as protobuf",
-		Long: `Check objects by parsing them as protobuf. This sees what a CRD cannot: below a
-recursion cut, inside an Any, and all of a schemaless resource. Objects of other
-API groups are passed over.`,
+		Short: "Check objects by parsing them as protobuf, and against their rules",
+		Long: `Check objects by parsing them as protobuf, and then with protovalidate. This sees
+what a CRD cannot: below a recursion cut, inside an Any, and all of a schemaless
+resource. Objects of other API groups are passed over.`,
 		Example: `  berth crd validate -f shop.yaml shop.proto
   kustomize build . | berth crd validate -f - --strip-client-fields shop.proto | kubectl apply -f -`,
 		Args: needProtoFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			inputs, err := readCRDObjects(objectFiles, streams.In)
+			inputs, err := readCRDObjects(flags.objectFiles, streams.In)
 			if err != nil {
 				return err
 			}
-			files, err := compile.Files(cmd.Context(), paths, importPaths)
+			files, err := compile.Files(cmd.Context(), paths, flags.importPaths)
 			if err != nil {
 				return err
 			}
-			result, err := objects.Validate(files, inputs...)
+			result, err := objects.Validate(files, flags.options, inputs...)
 			if err != nil {
 				return err
 			}
-			text := fmt.Appendf(nil, "%d valid, %d of other kinds not checked\n", result.Checked, result.Skipped)
-			if strip {
-				if text, err = result.Stripped(); err != nil {
-					return err
-				}
-			}
-			_, err = streams.Out.Write(text)
-			return err
+			return flags.print(streams.Out, result)
 		},
 	}
-	bindProtoPath(cmd, &importPaths)
-	cmd.Flags().StringArrayVarP(&objectFiles, "file", "f", nil, "read objects from `FILE`, or standard input with -; may be repeated")
-	cmd.Flags().BoolVar(&strip, "strip-client-fields", false, "print the objects without client-only fields and fake merge keys")
+	bindProtoPath(cmd, &flags.importPaths)
+	cmd.Flags().StringArrayVarP(&flags.objectFiles, "file", "f", nil, "read objects from `FILE`, or standard input with -; may be repeated")
+	cmd.Flags().BoolVar(&flags.strip, "strip-client-fields", false, "print the objects without client-only fields and fake merge keys")
+	cmd.Flags().BoolVar(&flags.options.ProtojsonKubernetesTypes, "protojson-kubernetes-types", false, "read Kubernetes' own types as protojson writes them, and not as a manifest does")
 	return cmd
+}
+
+func (f crdValidateFlags) print(out io.Writer, result objects.Result) error {
+	if !f.strip {
+		_, err := fmt.Fprintf(out, "%d valid, %d of other kinds not checked\n", result.Checked, result.Skipped)
+		return err
+	}
+	text, err := result.Stripped()
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(text)
+	return err
 }
 
 func readCRDObjects(paths []string, stdin io.Reader) ([]objects.Input, error) {
@@ -59,18 +75,31 @@ func readCRDObjects(paths []string, stdin io.Reader) ([]objects.Input, error) {
 	}
 	var inputs []objects.Input
 	for _, path := range paths {
-		input := objects.Input{Name: path}
-		var err error
-		if path == "-" {
-			input.Name = "stdin"
-			input.Data, err = io.ReadAll(stdin)
-		} else {
-			input.Data, err = os.ReadFile(path)
-		}
+		name, data, err := readFileOrStdin(path, stdin)
 		if err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, input)
+		inputs = append(inputs, objects.Input{Name: name, Data: data})
 	}
 	return inputs, nil
+}
+
+// readFileOrStdin reads a file of YAML, and returns the name that messages give it.
+func readFileOrStdin(path string, stdin io.Reader) (name string, data []byte, err error) {
+	name = "stdin"
+	from := stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", nil, err
+		}
+		defer file.Close()
+		name = path
+		from = file
+	}
+	data, err = input.ReadBounded(from)
+	if err != nil {
+		return "", nil, yamldoc.In(name, err)
+	}
+	return name, data, nil
 }

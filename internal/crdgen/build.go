@@ -82,7 +82,7 @@ func buildVersion(root annotation.Root, options Options, report *diag.Report) (v
 	}
 	return crdVersion{
 		Name:               root.Version(),
-		Served:             isServed(root),
+		Served:             IsServed(root),
 		Deprecated:         root.CRD.GetDeprecated(),
 		DeprecationWarning: openapi.Prose(root.CRD.GetDeprecationWarning()),
 		Subresources:       subresources{Scale: b.scale(root)},

@@ -60,7 +60,7 @@ type comparison struct {
 }
 
 func (c *comparison) validate(object string) error {
-	_, err := objects.Validate([]protoreflect.FileDescriptor{c.Source}, objects.Input{Name: "object.json", Data: []byte(object)})
+	_, err := objects.Validate([]protoreflect.FileDescriptor{c.Source}, c.options, objects.Input{Name: "object.json", Data: []byte(object)})
 	return err
 }
 

@@ -50,7 +50,8 @@ func groupByKind(roots []annotation.Root) []versions {
 	return kinds
 }
 
-func isServed(root annotation.Root) bool { return root.CRD.Served == nil || root.CRD.GetServed() }
+// IsServed reports whether the API server answers for a version.
+func IsServed(root annotation.Root) bool { return root.CRD.Served == nil || root.CRD.GetServed() }
 
 func asksForStorage(root annotation.Root) bool { return root.CRD.GetStorage() }
 
@@ -59,7 +60,7 @@ func (v versions) storage() annotation.Root {
 	if i := slices.IndexFunc(v, asksForStorage); i >= 0 {
 		return v[i]
 	}
-	if i := slices.IndexFunc(v, isServed); i >= 0 {
+	if i := slices.IndexFunc(v, IsServed); i >= 0 {
 		return v[i]
 	}
 	return v[0]
@@ -80,7 +81,7 @@ func (v versions) check(report *diag.Report) {
 		checkAgreement(root, storage, report)
 		checkDeprecation(root, report)
 	}
-	if !slices.ContainsFunc(v, isServed) {
+	if !slices.ContainsFunc(v, IsServed) {
 		report.Warnf(storage.At("served"), "no version of %s is served, so no object of it can be read or written", storage.CRD.GetKind())
 	}
 }

@@ -1,6 +1,14 @@
 // Package objects checks Kubernetes objects by reading them as protobuf, which
 // sees what a CRD cannot: below a recursion cut, inside an Any, and all of a
 // schemaless resource.
+//
+//	objects.go     matches each object to the message of its kind and version
+//	document.go    copies a parsed document so that fields can be stripped from it
+//	walk.go        follows an object's structure, and fills in a message
+//	keys.go        finds the field that a key names, and conflicts between keys
+//	value.go       reads one value, as protojson does
+//	kubernetes.go  reads Kubernetes' own types, as a manifest writes them
+//	rules.go       runs protovalidate on the message, and places each violation
 package objects
 
 import (
@@ -11,12 +19,15 @@ import (
 	"slices"
 	"strings"
 
+	"buf.build/go/protovalidate"
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"berth.dev/berth/internal/base/suggest"
+	"berth.dev/berth/internal/base/yamldoc"
+	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/diag"
 )
@@ -49,19 +60,19 @@ func (r Result) Stripped() ([]byte, error) {
 }
 
 // Validate checks each object whose kind one of the files defines. The error
-// lists every fault by place and path, and never quotes a value.
-func Validate(files []protoreflect.FileDescriptor, inputs ...Input) (Result, error) {
-	v, err := newValidator(files)
+// lists every fault by place and path. Only a rule's own message can quote a value.
+func Validate(files []protoreflect.FileDescriptor, options crdgen.Options, inputs ...Input) (Result, error) {
+	v, err := newValidator(files, options)
 	if err != nil {
 		return Result{}, err
 	}
 	for _, input := range inputs {
-		documents, err := parse(input)
+		documents, err := parse(input.Data)
 		if err != nil {
-			return Result{}, err
+			return Result{}, yamldoc.In(input.Name, err)
 		}
 		for _, document := range documents {
-			v.object(input.Name, document.Content[0])
+			v.object(input.Name, document)
 		}
 		v.result.documents = append(v.result.documents, documents...)
 	}
@@ -74,36 +85,53 @@ func Validate(files []protoreflect.FileDescriptor, inputs ...Input) (Result, err
 	return v.result, nil
 }
 
+// versions are the messages of one kind, by the version's name.
+type versions map[string]annotation.Root
+
 type validator struct {
-	// roots are by API group, then kind.
-	roots  map[string]map[string]annotation.Root
+	options crdgen.Options
+	// kinds are by API group, then kind.
+	kinds  map[string]map[string]versions
 	types  *dynamicpb.Types
+	rules  protovalidate.Validator
 	report diag.Report
 	result Result
 }
 
-func newValidator(files []protoreflect.FileDescriptor) (*validator, error) {
+func newValidator(files []protoreflect.FileDescriptor, options crdgen.Options) (*validator, error) {
 	var registry protoregistry.Files
-	v := &validator{roots: map[string]map[string]annotation.Root{}}
+	v := &validator{options: options, kinds: map[string]map[string]versions{}}
 	for _, file := range files {
 		if err := register(&registry, file); err != nil {
 			return nil, err
 		}
 		for _, root := range annotation.Roots(file) {
-			group := root.CRD.GetApiGroup()
-			if v.roots[group] == nil {
-				v.roots[group] = map[string]annotation.Root{}
-			}
-			v.roots[group][root.CRD.GetKind()] = root
+			v.addRoot(root)
 		}
 	}
-	if len(v.roots) == 0 {
+	if len(v.kinds) == 0 {
 		return nil, errors.New("no message in the proto files has the option (protoc_gen_crd.k8s_crd), so there is nothing to check against")
 	}
 	v.types = dynamicpb.NewTypes(&registry)
-	return v, nil
+	var err error
+	// The resolver finds predefined rules, which are extensions in the user's files.
+	v.rules, err = protovalidate.New(protovalidate.WithExtensionTypeResolver(v.types))
+	return v, err
 }
 
+func (v *validator) addRoot(root annotation.Root) {
+	group := root.CRD.GetApiGroup()
+	kind := root.CRD.GetKind()
+	if v.kinds[group] == nil {
+		v.kinds[group] = map[string]versions{}
+	}
+	if v.kinds[group][kind] == nil {
+		v.kinds[group][kind] = versions{}
+	}
+	v.kinds[group][kind][root.Version()] = root
+}
+
+// register adds a file after the files that it imports.
 func register(registry *protoregistry.Files, file protoreflect.FileDescriptor) error {
 	if _, err := registry.FindFileByPath(file.Path()); err == nil {
 		return nil
@@ -118,7 +146,7 @@ func register(registry *protoregistry.Files, file protoreflect.FileDescriptor) e
 
 func (v *validator) kindNames() []string {
 	var names []string
-	for group, kinds := range v.roots {
+	for group, kinds := range v.kinds {
 		for kind := range kinds {
 			names = append(names, kind+"."+group)
 		}
@@ -127,27 +155,48 @@ func (v *validator) kindNames() []string {
 	return names
 }
 
+// object checks a document, or an item of a List.
 func (v *validator) object(file string, node *yaml.Node) {
-	apiVersion, kind := text(node, "apiVersion"), text(node, "kind")
-	at := diag.Position{File: file, Line: node.Line, Column: node.Column}
+	apiVersion := yamldoc.Scalar(node, "apiVersion")
+	kind := yamldoc.Scalar(node, "kind")
 	group, version, _ := strings.Cut(apiVersion, "/")
-	root, known := v.roots[group][kind]
-	switch items := child(node, "items"); {
+	known := v.kinds[group][kind]
+	root, hasVersion := known[version]
+	items := yamldoc.Lookup(node, "items")
+	isList := strings.HasSuffix(kind, "List") && items != nil && items.Kind == yaml.SequenceNode
+
+	at := diag.Position{File: file, Line: node.Line, Column: node.Column}
+	switch {
 	case apiVersion == "" || kind == "":
 		v.report.Errorf(at, "this is not a Kubernetes object: it needs an apiVersion and a kind")
-	case known && version != root.Version():
-		v.report.Errorf(at, "%s has no version %q; write apiVersion: %s/%s", kind, version, group, root.Version())
-	case known:
+	case hasVersion && crdgen.IsServed(root):
 		v.result.Checked++
-		name := strings.TrimSpace(kind + " " + text(child(node, "metadata"), "name"))
-		walker{v, file, name}.message(node, root.Message, "")
-	case strings.HasSuffix(kind, "List") && items != nil && items.Kind == yaml.SequenceNode:
+		v.check(file, node, root)
+	case known != nil:
+		v.report.Errorf(at, "%s serves no version %q%s", kind, version, known.advice())
+	case isList:
 		for _, item := range items.Content {
 			v.object(file, item)
 		}
-	case v.roots[group] != nil:
-		v.report.Errorf(at, "the proto files define no kind %q in %s%s", kind, group, suggest.Hint(kind, slices.Collect(maps.Keys(v.roots[group]))))
+	case v.kinds[group] != nil:
+		hint := suggest.Hint(kind, slices.Collect(maps.Keys(v.kinds[group])))
+		v.report.Errorf(at, "the proto files define no kind %q in %s%s", kind, group, hint)
 	default:
 		v.result.Skipped++
 	}
+}
+
+// advice names the served versions, as a clause of an error.
+func (known versions) advice() string {
+	var served []string
+	for name, root := range known {
+		if crdgen.IsServed(root) {
+			served = append(served, root.CRD.GetApiGroup()+"/"+name)
+		}
+	}
+	if served == nil {
+		return ""
+	}
+	slices.Sort(served)
+	return "; write apiVersion: " + strings.Join(served, " or ")
 }

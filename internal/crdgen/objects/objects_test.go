@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"sigs.k8s.io/yaml"
 
+	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/compile"
 )
 
@@ -22,9 +23,9 @@ func flowFiles(t testing.TB) []protoreflect.FileDescriptor {
 	return files
 }
 
-func validate(t testing.TB, text string) (Result, error) {
+func validateFlow(t testing.TB, text string) (Result, error) {
 	t.Helper()
-	return Validate(flowFiles(t), Input{Name: "in.yaml", Data: []byte(text)})
+	return Validate(flowFiles(t), crdgen.Options{}, Input{Name: "in.yaml", Data: []byte(text)})
 }
 
 func TestFaultsHavePlaceAndPathButNoValue(t *testing.T) {
@@ -45,14 +46,14 @@ func TestFaultsHavePlaceAndPathButNoValue(t *testing.T) {
 		`{"[demo.weight]": s3cret}`:                         `expected a 32-bit integer`,
 		`{payload: {"@type": x/demo.Step, count: s3cret}}`:  `spec.payload.count: expected`,
 		`{payload: {"@type": x/demo.Missing}}`:              `no proto file defines this @type`,
-		`{count: !!int s3cret}`:                             `in.yaml: yaml: cannot decode`,
+		`{count: !!int s3cret}`:                             `spec.count: expected a 32-bit integer`,
 		"{title: a, title: b}":                              `already defined`,
-		"&self {next: *self}":                               `contains itself`,
+		"&self {next: *self}":                               `the node that contains it`,
 		"{}\n---\n{apiVersion: example.com/v1, kind: Folw}": `in.yaml:7:1: the proto files define no kind "Folw" in example.com; did you mean "Flow"?`,
 		"{}\n---\n{apiVersion: example.com/v2, kind: Flow}": `write apiVersion: example.com/v1`,
 		"{}\n---\ns3cret":                                   `not a Kubernetes object`,
 	} {
-		_, err := validate(t, head+"spec: "+spec)
+		_, err := validateFlow(t, head+"spec: "+spec)
 		if got := fmt.Sprint(err); !strings.Contains(got, want) || strings.Contains(got, "s3cret") {
 			t.Errorf("%s: got %s\nwant %s", spec, got, want)
 		}
@@ -60,7 +61,7 @@ func TestFaultsHavePlaceAndPathButNoValue(t *testing.T) {
 }
 
 func TestEveryFaultIsListed(t *testing.T) {
-	_, err := validate(t, head+"spec: {count: x, title: 1}\n---\n"+head+"spec: {wait: 1}")
+	_, err := validateFlow(t, head+"spec: {count: x, title: 1}\n---\n"+head+"spec: {wait: 1}")
 	if lines := strings.Split(fmt.Sprint(err), "\n"); len(lines) != 3 {
 		t.Errorf("want three faults: %v", err)
 	}
@@ -68,7 +69,7 @@ func TestEveryFaultIsListed(t *testing.T) {
 
 func TestCheckingNothingIsAnError(t *testing.T) {
 	for _, text := range []string{"", "# a comment\n---\n", "{apiVersion: v1, kind: ConfigMap}"} {
-		if _, err := validate(t, text); !strings.Contains(fmt.Sprint(err), "no object is of the kind Flow.example.com") {
+		if _, err := validateFlow(t, text); !strings.Contains(fmt.Sprint(err), "no object is of the kind Flow.example.com") {
 			t.Errorf("%q: %v", text, err)
 		}
 	}
@@ -76,7 +77,7 @@ func TestCheckingNothingIsAnError(t *testing.T) {
 
 func TestStrippingRemovesOnlyClientPartsAtAnyDepth(t *testing.T) {
 	const other = "---\napiVersion: v1\nkind: ConfigMap\ndata:\n  local_dir: \"on\"\n"
-	result, err := validate(t, head+`spec:
+	result, err := validateFlow(t, head+`spec:
   local_dir: &dir ./here
   title: *dir
   retired: {a: 1}
@@ -112,7 +113,7 @@ func TestStrippingRemovesOnlyClientPartsAtAnyDepth(t *testing.T) {
 func TestStrippingLeavesTextAsItWas(t *testing.T) {
 	for _, title := range []string{">\n    a\n    b\n\n      c\n    d\n", "|2\n    \ta\n    b\n", "|+\n\n    a\n\n", "'007'", "a\n\n    b"} {
 		source := head + "spec:\n  title: " + title
-		result, err := validate(t, source)
+		result, err := validateFlow(t, source)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -126,12 +127,12 @@ func TestStrippingLeavesTextAsItWas(t *testing.T) {
 
 func TestJSONStreamsAndListsAreRead(t *testing.T) {
 	const flow = `{"apiVersion": "example.com/v1", "kind": "Flow", "spec": {"title": "\ud83d\ude00 \\ud83d \/"}}`
-	result, err := validate(t, flow+flow+"\n{\n\t\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": ["+flow+"]}\n")
+	result, err := validateFlow(t, flow+flow+"\n{\n\t\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": ["+flow+"]}\n")
 	if err != nil {
 		t.Fatal(err)
 	}
 	stripped, _ := result.Stripped()
-	if again, err := validate(t, string(stripped)); result.Checked != 3 || again.Checked != 3 {
+	if again, err := validateFlow(t, string(stripped)); result.Checked != 3 || again.Checked != 3 {
 		t.Errorf("checked %d, and then %d: %v\n%s", result.Checked, again.Checked, err, stripped)
 	}
 }
@@ -141,13 +142,13 @@ func FuzzValidate(f *testing.F) {
 	f.Add(`{"apiVersion": "example.com/v1", "kind": "Flow", "spec": {"payload": {"@type": "x/demo.Step"}}}{}`)
 	files := flowFiles(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		result, err := Validate(files, Input{Name: "in", Data: []byte(text)})
+		result, err := Validate(files, crdgen.Options{}, Input{Name: "in", Data: []byte(text)})
 		if err != nil {
 			return
 		}
 		stripped, err := result.Stripped()
 		if err == nil {
-			_, err = Validate(files, Input{Name: "stripped", Data: stripped})
+			_, err = Validate(files, crdgen.Options{}, Input{Name: "stripped", Data: stripped})
 		}
 		if err != nil {
 			t.Errorf("valid input is not valid once stripped: %v\n%s", err, stripped)

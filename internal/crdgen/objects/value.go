@@ -5,45 +5,91 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	"berth.dev/berth/internal/base/yamldoc"
+	"berth.dev/berth/internal/crdgen/kubetypes"
 	"berth.dev/berth/internal/crdgen/openapi"
 	"berth.dev/berth/internal/crdgen/scalar"
 )
 
-// parses asks protojson about one value, in an otherwise empty message. A map's
-// value goes in the map's entry message.
-func (w walker) parses(node *yaml.Node, field protoreflect.FieldDescriptor) bool {
-	value, err := asJSON(node)
-	if err != nil || isNull(node) && !scalar.TakesNull(field) {
-		return false
+// value reads a singular field, an item of a list or a value of a map. After a
+// fault, the result may be the invalid Value.
+func (w *walker) value(at *place, field protoreflect.FieldDescriptor) protoreflect.Value {
+	form := kubetypes.FormOf(field.Message())
+	switch {
+	case form != kubetypes.Fields && !w.options.ProtojsonKubernetesTypes:
+		return w.manifestValue(at, field.Message(), form)
+	case !scalar.Is(field):
+		message := dynamicpb.NewMessage(field.Message())
+		w.message(at, message)
+		return protoreflect.ValueOfMessage(message)
+	case scalar.TypeName(field) == "google.protobuf.Any":
+		return w.anyValue(at, field)
+	default:
+		return w.scalarValue(at, field)
 	}
+}
+
+// anyValue walks the message in an Any, so that its faults have their own places.
+func (w *walker) anyValue(at *place, field protoreflect.FieldDescriptor) protoreflect.Value {
+	url := yamldoc.Lookup(at.node, "@type")
+	if url == nil {
+		return w.scalarValue(at, field)
+	}
+	packedType, err := w.types.FindMessageByURL(url.Value)
+	if err != nil {
+		w.fail(at.beside(url, ""), "no proto file defines this @type; name its file on the command line too")
+		return protoreflect.Value{}
+	}
+	// These are written under the key "value", and have no fields to walk.
+	if descriptor := packedType.Descriptor(); scalar.IsWellKnown(descriptor) || descriptor.FullName() == "google.protobuf.Empty" {
+		return w.scalarValue(at, field)
+	}
+	packed := packedType.New()
+	w.message(at, packed, "@type")
+	wire, err := proto.MarshalOptions{AllowPartial: true}.Marshal(packed.Interface())
+	if err != nil {
+		w.fail(at, "expected %s", expectation(field))
+	}
+	wrapper := dynamicpb.NewMessage(field.Message())
+	wrapper.Set(field.Message().Fields().ByName("type_url"), protoreflect.ValueOfString(url.Value))
+	wrapper.Set(field.Message().Fields().ByName("value"), protoreflect.ValueOfBytes(wire))
+	return protoreflect.ValueOfMessage(wrapper)
+}
+
+// scalarValue asks protojson about one value, in an otherwise empty message. A
+// map's value goes in the map's entry message.
+func (w *walker) scalarValue(at *place, field protoreflect.FieldDescriptor) protoreflect.Value {
+	text, err := yamldoc.JSON(at.node)
 	format := `{%s: %s}`
 	if field.IsList() {
 		format = `{%s: [%s]}`
 	}
-	options := protojson.UnmarshalOptions{AllowPartial: true, Resolver: w.types}
-	return options.Unmarshal(fmt.Appendf(nil, format, openapi.Text(field.JSONName()), value), dynamicpb.NewMessage(field.ContainingMessage())) == nil
+	holder := dynamicpb.NewMessage(field.ContainingMessage())
+	if err == nil {
+		options := protojson.UnmarshalOptions{AllowPartial: true, Resolver: w.types}
+		err = options.Unmarshal(fmt.Appendf(nil, format, openapi.Text(field.JSONName()), text), holder)
+	}
+	// protojson would read this null as a field that is not set.
+	isStrayNull := yamldoc.IsNull(at.node) && !scalar.TakesNull(field)
+	switch {
+	case err != nil || isStrayNull:
+		w.fail(at, "expected %s", expectation(field))
+		return protoreflect.Value{}
+	case field.IsList():
+		return holder.Get(field).List().Get(0)
+	default:
+		return holder.Get(field)
+	}
 }
 
-// canonicalKey returns one spelling for all the texts of a map key, such as "1" and "+01".
-func canonicalKey(field protoreflect.FieldDescriptor, key string) (string, bool) {
-	bits, unsigned := integerKind(field.Kind())
-	switch {
-	case field.Kind() == protoreflect.BoolKind:
-		return key, key == "true" || key == "false"
-	case bits == 0:
-		return key, true
-	case unsigned:
-		n, err := strconv.ParseUint(key, 10, bits)
-		return strconv.FormatUint(n, 10), err == nil
-	default:
-		n, err := strconv.ParseInt(key, 10, bits)
-		return strconv.FormatInt(n, 10), err == nil
-	}
+// takesNull reports whether null is a value of the whole field. Elsewhere it means "not set".
+func takesNull(field protoreflect.FieldDescriptor) bool {
+	return scalar.TakesNull(field) && !field.IsList()
 }
 
 // integerKind returns 0 bits for a kind that is no integer.
@@ -74,7 +120,8 @@ func expectation(field protoreflect.FieldDescriptor) string {
 	if known, ok := expectations[string(scalar.TypeName(field))]; ok {
 		return known
 	}
-	switch bits, unsigned := integerKind(field.Kind()); {
+	bits, unsigned := integerKind(field.Kind())
+	switch {
 	case field.Enum() != nil:
 		return enumExpectation(field.Enum())
 	case field.Message() != nil && field.Message().Fields().Get(0).Message() == nil:

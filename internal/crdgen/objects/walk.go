@@ -7,12 +7,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
 
-	"berth.dev/berth/internal/base/suggest"
+	"berth.dev/berth/internal/base/yamldoc"
 	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/diag"
-	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 // walker checks one object and strips it. protojson stops at its first fault
@@ -20,171 +20,146 @@ import (
 // asks protojson about each value.
 type walker struct {
 	*validator
-	file, object string
+	file string
+	// name is the object's kind and name, for messages.
+	name   string
+	failed bool
 }
 
-func (w walker) fail(node *yaml.Node, path, format string, args ...any) {
-	where := w.object
-	if path != "" {
-		where += ": " + strings.TrimPrefix(path, ".")
+// place is a value in the document. The walk leaves a tree of them, in which a
+// violation's path can be looked up.
+type place struct {
+	node *yaml.Node
+	// path is spelt as the document spells it. It is empty for the root.
+	path string
+	// children are by a field's full name, an item's index or an entry's key.
+	children map[string]*place
+}
+
+func (p *place) child(id string, node *yaml.Node, step string) *place {
+	if p.children == nil {
+		p.children = map[string]*place{}
 	}
-	w.report.Errorf(diag.Position{File: w.file, Line: node.Line, Column: node.Column}, "%s: %s", where, fmt.Sprintf(format, args...))
+	p.children[id] = &place{node: node, path: p.path + step}
+	return p.children[id]
 }
 
-// message checks a mapping against a message, and passes over the keys in others.
-func (w walker) message(node *yaml.Node, message protoreflect.MessageDescriptor, path string, others ...string) {
-	if node.Kind != yaml.MappingNode {
-		w.fail(node, path, "expected an object (%s)", message.FullName())
+// beside returns a place that only names a fault, such as a key.
+func (p *place) beside(node *yaml.Node, step string) *place {
+	return &place{node: node, path: p.path + step}
+}
+
+func (v *validator) check(file string, node *yaml.Node, root annotation.Root) {
+	name := strings.TrimSpace(root.CRD.GetKind() + " " + yamldoc.Scalar(node, "metadata", "name"))
+	w := &walker{validator: v, file: file, name: name}
+	top := &place{node: node}
+	message := dynamicpb.NewMessage(root.Message)
+	w.message(top, message, "apiVersion", "kind", "metadata")
+	// Rules would take a value that could not be read for one that is missing.
+	if !w.failed {
+		w.checkRules(top, message)
+	}
+}
+
+func (w *walker) fail(at *place, format string, args ...any) {
+	w.failed = true
+	where := w.name
+	if at.path != "" {
+		where += ": " + strings.TrimPrefix(at.path, ".")
+	}
+	position := diag.Position{File: w.file, Line: at.node.Line, Column: at.node.Column}
+	w.report.Errorf(position, "%s: %s", where, fmt.Sprintf(format, args...))
+}
+
+// message reads a mapping into a message, and passes over the keys in others.
+func (w *walker) message(at *place, message protoreflect.Message, others ...string) {
+	descriptor := message.Descriptor()
+	if at.node.Kind != yaml.MappingNode {
+		w.fail(at, "expected an object (%s)", descriptor.FullName())
 		return
 	}
-	seen := usage{keys: map[protoreflect.FullName]string{}, set: map[protoreflect.FullName]string{}}
-	keep(node, func(key, value *yaml.Node) bool {
+	seen := newUsage()
+	keep(at.node, func(key, value *yaml.Node) bool {
 		name := keyAsJSON(key)
-		if path == "" && crdgen.IsEnvelope(name) || slices.Contains(others, name) {
+		if slices.Contains(others, name) {
 			return true
 		}
-		field := w.findField(message, name)
+		holder, field := w.findField(message, name)
 		if field == nil {
-			w.unknown(key, name, message, path)
+			w.unknown(at, key, descriptor)
 			return name != crdgen.FakeMergeKey
 		}
-		isSet := !isNull(value) || scalar.TakesNull(field) && !field.IsList()
+		isSet := !yamldoc.IsNull(value) || takesNull(field)
 		if conflict := seen.add(field, name, isSet); conflict != "" {
-			w.fail(key, path+"."+name, "%s", conflict)
+			w.fail(at.beside(key, "."+name), "%s", conflict)
 		}
 		if isSet {
-			w.field(value, field, path+"."+name)
+			w.field(at.child(string(field.FullName()), value, "."+name), holder, field)
 		}
 		return !annotation.OfField(field).ClientOnly
 	})
-	for _, name := range seen.missing(message) {
-		if path != "" || name != "status" && !crdgen.IsEnvelope(crdgen.JSONName(name)) {
-			w.fail(node, path, "the required field %s is missing", name)
+	for _, field := range seen.missing(descriptor) {
+		if !mayBeAbsent(field, at.path == "") {
+			w.fail(at, "the required field %s is missing", field.Name())
 		}
 	}
 }
 
-func (w walker) findField(message protoreflect.MessageDescriptor, name string) protoreflect.FieldDescriptor {
-	if inner, ok := strings.CutPrefix(name, "["); ok && strings.HasSuffix(inner, "]") {
-		extension, err := w.types.FindExtensionByName(protoreflect.FullName(strings.TrimSuffix(inner, "]")))
-		if err != nil || extension.TypeDescriptor().ContainingMessage().FullName() != message.FullName() {
-			return nil
-		}
-		return extension.TypeDescriptor()
+// mayBeAbsent reports whether a manifest may lack a field even if it is required.
+func mayBeAbsent(field protoreflect.FieldDescriptor, atRoot bool) bool {
+	// The server drops status from a new object, and checks the envelope itself.
+	if atRoot && (field.Name() == "status" || crdgen.IsEnvelope(field.JSONName())) {
+		return true
 	}
-	if field := message.Fields().ByJSONName(name); field != nil {
-		return field
-	}
-	return message.Fields().ByTextName(name)
+	// An object is still valid once it is stripped.
+	return annotation.OfField(field).ClientOnly
 }
 
-func (w walker) unknown(key *yaml.Node, name string, message protoreflect.MessageDescriptor, path string) {
-	for i := range message.ReservedNames().Len() {
-		if reserved := string(message.ReservedNames().Get(i)); name == reserved || name == crdgen.JSONName(reserved) {
-			return
-		}
-	}
-	var known []string
-	for i := range message.Fields().Len() {
-		known = append(known, message.Fields().Get(i).TextName(), message.Fields().Get(i).JSONName())
-	}
+func (w *walker) field(at *place, message protoreflect.Message, field protoreflect.FieldDescriptor) {
 	switch {
-	case name == crdgen.FakeMergeKey:
-	case name != key.Value:
-		w.fail(key, path+"."+key.Value, "kubectl reads this key as %s; put it in quotes", name)
-	default:
-		w.fail(key, path+"."+name, "%s has no such field%s", message.Name(), suggest.Hint(name, known))
-	}
-}
-
-func (w walker) field(node *yaml.Node, field protoreflect.FieldDescriptor, path string) {
-	switch {
-	case field.IsList() && node.Kind != yaml.SequenceNode:
-		w.fail(node, path, "expected a list")
-	case field.IsMap() && node.Kind != yaml.MappingNode:
-		w.fail(node, path, "expected a map")
 	case field.IsList():
-		for i, item := range node.Content {
-			w.value(item, field, fmt.Sprintf("%s[%d]", path, i))
-		}
+		w.list(at, message.Mutable(field).List(), field)
 	case field.IsMap():
-		w.entries(node, field, path)
+		w.entries(at, message.Mutable(field).Map(), field)
 	default:
-		w.value(node, field, path)
-	}
-}
-
-func (w walker) entries(node *yaml.Node, field protoreflect.FieldDescriptor, path string) {
-	seen := map[string]bool{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		name := keyAsJSON(pair[0])
-		at := fmt.Sprintf("%s[%q]", path, name)
-		switch key, ok := canonicalKey(field.MapKey(), name); {
-		case !ok:
-			w.fail(pair[0], at, "expected a key that is %s", expectation(field.MapKey()))
-		case seen[key]:
-			w.fail(pair[0], at, "an earlier key means the same; remove one")
-		default:
-			seen[key] = true
+		if value := w.value(at, field); value.IsValid() {
+			message.Set(field, value)
 		}
-		w.value(pair[1], field.MapValue(), at)
 	}
 }
 
-// value checks a singular field, an item of a list or a value of a map.
-func (w walker) value(node *yaml.Node, field protoreflect.FieldDescriptor, path string) {
-	if !scalar.Is(field) {
-		w.message(node, field.Message(), path)
+func (w *walker) list(at *place, list protoreflect.List, field protoreflect.FieldDescriptor) {
+	if at.node.Kind != yaml.SequenceNode {
+		w.fail(at, "expected a list")
 		return
 	}
-	if url := child(node, "@type"); url != nil && scalar.TypeName(field) == "google.protobuf.Any" {
-		packed, err := w.types.FindMessageByURL(url.Value)
-		if err != nil {
-			w.fail(url, path, "no proto file defines this @type; name its file on the command line too")
-			return
+	for i, node := range at.node.Content {
+		item := at.child(fmt.Sprint(i), node, fmt.Sprintf("[%d]", i))
+		if value := w.value(item, field); value.IsValid() {
+			list.Append(value)
 		}
-		if message := packed.Descriptor(); !scalar.IsWellKnown(message) && message.FullName() != "google.protobuf.Empty" {
-			w.message(node, message, path, "@type")
-			return
-		}
-	}
-	if !w.parses(node, field) {
-		w.fail(node, path, "expected %s", expectation(field))
 	}
 }
 
-// usage is the keys of one message so far.
-type usage struct {
-	// keys has the key of each field, and set that of each field or oneof that has a value.
-	keys, set map[protoreflect.FullName]string
-}
-
-// add records a key, and describes its conflict with an earlier one, if any.
-func (u usage) add(field protoreflect.FieldDescriptor, key string, isSet bool) string {
-	if earlier, ok := u.keys[field.FullName()]; ok {
-		return fmt.Sprintf("%s is the same field; remove one", earlier)
+func (w *walker) entries(at *place, entries protoreflect.Map, field protoreflect.FieldDescriptor) {
+	if at.node.Kind != yaml.MappingNode {
+		w.fail(at, "expected a map")
+		return
 	}
-	if u.keys[field.FullName()] = key; !isSet {
-		return ""
-	}
-	u.set[field.FullName()] = key
-	if oneof := field.ContainingOneof(); oneof != nil {
-		if earlier, ok := u.set[oneof.FullName()]; ok {
-			return fmt.Sprintf("%s is set too, and the oneof %s takes one field; remove one", earlier, oneof.Name())
+	for pair := range slices.Chunk(at.node.Content, 2) {
+		name := keyAsJSON(pair[0])
+		step := fmt.Sprintf("[%q]", name)
+		key, isKey := parseKey(field.MapKey(), name)
+		if !isKey {
+			w.fail(at.beside(pair[0], step), "expected a key that is %s", expectation(field.MapKey()))
+			w.value(at.beside(pair[1], step), field.MapValue())
+			continue
 		}
-		u.set[oneof.FullName()] = key
-	}
-	return ""
-}
-
-// missing spares client-only fields, so that a stripped object is still valid.
-func (u usage) missing(message protoreflect.MessageDescriptor) []string {
-	var names []string
-	for i := range message.RequiredNumbers().Len() {
-		field := message.Fields().ByNumber(message.RequiredNumbers().Get(i))
-		if _, ok := u.set[field.FullName()]; !ok && !annotation.OfField(field).ClientOnly {
-			names = append(names, string(field.Name()))
+		if at.children[key.String()] != nil {
+			w.fail(at.beside(pair[0], step), "an earlier key means the same; remove one")
+		}
+		if value := w.value(at.child(key.String(), pair[1], step), field.MapValue()); value.IsValid() {
+			entries.Set(key, value)
 		}
 	}
-	return names
 }
