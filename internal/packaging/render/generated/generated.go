@@ -5,18 +5,20 @@
 // one helper draws for many fields, and files, subcharts and loop items come
 // and go. The field is known only after rendering, so Settle renders more than once:
 //
-//  1. A first pass draws everything afresh, and records the calls (pass.go, functions.go).
+//  1. A first pass draws everything afresh, and records the calls (pass.go, draw.go, functions.go).
 //  2. Each draw is located in the Secrets: by its text (tokens.go, regions.go), or
 //     else by changing it and seeing which fields follow (locate.go, probe.go).
 //  3. A located draw gets the value that was kept for its field (match.go). If
-//     there is none, it gets the one in the live Secret (adopt.go, align.go, workloads.go).
+//     there is none, it gets the one in the live Secret (adopt.go, align.go, verify.go, workloads.go).
 //  4. A draw that only repeats a Secret's template for a checksum gets the same value (twins.go).
 //  5. A last pass hands out those values (settle.go).
 //
-// This file has the Value that a revision stores, and secrets.go reads Secrets' fields.
+// This file has the Value that a revision stores. secrets.go reads Secrets' fields, and
+// standins.go has the live texts that replace what cannot be traced back to a draw.
 package generated
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -41,6 +43,11 @@ type Value struct {
 	Places []Place `json:"places,omitempty"`
 	// Serial stays the same when the value is renewed.
 	Serial string `json:"serial,omitempty"`
+	// Repeat counts the earlier calls with a stand-in's Arguments. Two workloads
+	// that hash the same Secret each have a live checksum of their own.
+	Repeat int `json:"repeat,omitempty"`
+	// Idle says that the last render did not ask for the value.
+	Idle bool `json:"idle,omitempty"`
 	// Due is when a certificate has lived two thirds of its life.
 	Due time.Time `json:"due,omitzero"`
 	// FromCluster says that the value was taken from a live object.
@@ -110,7 +117,7 @@ func Unused(earlier, current []Value) []Value {
 	}
 	identities := func(value Value) []identity {
 		if len(value.Places) == 0 {
-			return []identity{{serial: value.Function + value.Arguments}}
+			return []identity{{serial: fmt.Sprint(value.Function, value.Arguments, value.Repeat)}}
 		}
 		var all []identity
 		for _, place := range value.Places {
@@ -127,6 +134,9 @@ func Unused(earlier, current []Value) []Value {
 	unused := slices.DeleteFunc(slices.Clone(earlier), func(value Value) bool {
 		return slices.ContainsFunc(identities(value), func(id identity) bool { return inUse[id] })
 	})
+	for i := range unused {
+		unused[i].Idle = true
+	}
 	return unused[:min(len(unused), MaxUnused)]
 }
 

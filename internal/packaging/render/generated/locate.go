@@ -64,8 +64,7 @@ func (s *settler) locate(pass *Pass) *layout {
 		found.spans = pass.tokens.find(found.content)
 	}
 	l.place()
-	// A certificate is always found by its text, and a new one is slow to make.
-	s.probe(l, slices.DeleteFunc(l.unplaced(), func(draw *call) bool { return draw.isPEM }))
+	s.probeUnplaced(l)
 	l.place()
 	s.followLaterSteps(l)
 	return l

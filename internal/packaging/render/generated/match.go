@@ -2,8 +2,8 @@ package generated
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -109,7 +109,11 @@ func pair(then, now []occupant) []pairing {
 		p.ifUnique(func(o occupant) []string { return o.After[:min(count, len(o.After))] })
 	}
 	// The text around a draw has changed, and it still has the same place among as many.
-	p.inOrder(func(o occupant) string { return strconv.Itoa(o.Index) + "/" + strconv.Itoa(o.Of) })
+	// An idle value among several is that of an item that has gone, and a new item must not inherit it.
+	p.inOrder(func(o occupant) string {
+		isGone := o.kept != nil && o.kept.Idle && o.Of > 1
+		return fmt.Sprint(o.Index, o.Of, isGone)
+	})
 	return p.pairs
 }
 

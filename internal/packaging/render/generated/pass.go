@@ -70,6 +70,7 @@ type Pass struct {
 	// renewed has the values that replace planned ones, so that twins get the same.
 	renewed map[renewal]*Value
 
+	// counts has the number of calls so far by function, and for stand-ins by function and arguments.
 	counts map[string]int
 	calls  []*call
 	draws  []*call
@@ -78,6 +79,8 @@ type Pass struct {
 	keyless *call
 
 	stream manifest.Stream
+	// standIns are those that the pass has used.
+	standIns []Value
 }
 
 // Functions returns the template functions through which the pass sees and decides every draw.
@@ -169,26 +172,6 @@ func (p *Pass) transform(id callID, original reflect.Value, arguments []reflect.
 		p.record(made)
 	}
 	return results
-}
-
-// standIn returns the text from the cluster that replaces a transformation's result, or nil.
-func (p *Pass) standIn(id callID, arguments []reflect.Value) *Value {
-	if planned := p.plan[id]; planned != nil {
-		return &Value{Function: id.name, Parts: planned.Parts, Arguments: digestOf(arguments), FromCluster: true}
-	}
-	var digest string
-	for i, kept := range p.request.Kept {
-		if kept.Function != id.name {
-			continue
-		}
-		if digest == "" {
-			digest = digestOf(arguments)
-		}
-		if kept.Arguments == digest {
-			return &p.request.Kept[i]
-		}
-	}
-	return nil
 }
 
 // digestOf identifies a call's arguments.

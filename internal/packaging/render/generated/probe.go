@@ -10,6 +10,30 @@ import (
 // that are too short to search for, or pass through a function that is not followed.
 const mostProbes = 200
 
+// probeUnplaced looks for the draws whose text is in no Secret.
+func (s *settler) probeUnplaced(l *layout) {
+	isHashed := map[*call]bool{}
+	for _, found := range l.texts {
+		for _, seen := range found.sightings() {
+			isHashed[seen.draw] = true
+		}
+	}
+	var hashed, unseen []*call
+	for _, draw := range l.unplaced() {
+		switch {
+		case draw.isPEM:
+			// A certificate is always found by its text, and a new one is slow to make.
+		case isHashed[draw]:
+			hashed = append(hashed, draw)
+		default:
+			unseen = append(unseen, draw)
+		}
+	}
+	// The first kind is known to change a checksum, which would hide whether the second does.
+	s.probe(l, hashed)
+	s.probe(l, unseen)
+}
+
 // probe draws the suspects again and sees which texts change. If any does, it
 // halves the suspects until it knows which one each text follows.
 func (s *settler) probe(l *layout, suspects []*call) {

@@ -80,10 +80,6 @@ func (p *Pass) fieldsOf(secret manifest.Document, namespace string) []secretFiel
 	return fields
 }
 
-// pinFunction is the Function of a stand-in for a whole field. It is the last
-// resort for a live value that a template made from a draw in an unknown way.
-const pinFunction = "field"
-
 // withField returns a Secret with one key set.
 func withField(secret manifest.Document, key string, text []byte) (manifest.Document, error) {
 	object, err := secret.Unstructured()

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 	"time"
 
@@ -72,7 +71,7 @@ func Settle(templates Templates, request Request, cluster *facts.Inquiry, now ti
 		case err != nil:
 			return Result{}, err
 		case sameDraws(pass, last):
-			return s.result(l, matched, last)
+			return s.result(l, matched, last), nil
 		default:
 			pass = last
 		}
@@ -122,23 +121,36 @@ func (s *settler) handOut(l *layout, matched map[*call]*Value) (*Pass, error) {
 		next[twin.id] = next[original.id]
 	}
 	last := l.pass
-	if !maps.Equal(next, own) {
-		last = s.newPass(next)
-		if err := s.run(last); err != nil {
-			return last, err
-		}
+	var err error
+	if !maps.Equal(next, own) || len(s.pins) > 0 {
+		last, err = s.runPlan(next)
 	}
-	if !adopted && !s.request.Running || !sameDraws(l.pass, last) {
-		return last, nil
+	mayHaveChecksums := adopted || s.request.Running
+	if err != nil || !mayHaveChecksums || !sameDraws(l.pass, last) {
+		return last, err
 	}
 	checksums := s.adoptChecksums(l, last)
 	if checksums == nil {
 		return last, nil
 	}
-	maps.Copy(next, planOf(last))
+	next = planOf(last)
 	maps.Copy(next, checksums)
-	last = s.newPass(next)
-	return last, s.run(last)
+	return s.runPlan(next)
+}
+
+// runPlan returns a pass that hands out the planned values.
+func (s *settler) runPlan(next plan) (*Pass, error) {
+	pass := s.newPass(next)
+	if err := s.run(pass); err != nil {
+		return pass, err
+	}
+	// A stand-in is planned for one call, but later renders find it by its
+	// arguments, which a twin has too. This render must come out as those will.
+	if slices.ContainsFunc(pass.calls, func(made *call) bool { return !made.isDraw() && next[made.id] != nil }) {
+		s.request.Kept = slices.Concat(pass.standIns, s.request.Kept)
+		return s.runPlan(planOf(pass))
+	}
+	return pass, s.pin(pass)
 }
 
 func sameDraws(a, b *Pass) bool {
@@ -146,65 +158,21 @@ func sameDraws(a, b *Pass) bool {
 }
 
 // result gathers what the last pass used and must be kept.
-func (s *settler) result(l *layout, matched map[*call]*Value, last *Pass) (Result, error) {
-	result := Result{Pass: last, Warnings: s.warnings}
+func (s *settler) result(l *layout, matched map[*call]*Value, last *Pass) Result {
+	result := Result{Pass: last, Stream: last.stream, Warnings: s.warnings}
 	for i, located := range l.pass.draws {
 		if l.places[located] == nil {
 			continue
 		}
 		value := *last.draws[i].value
 		value.Places = l.places[located]
+		value.Idle = false
 		value.Serial = rand.Text()
 		if kept := matched[located]; kept != nil {
 			value.Serial = kept.Serial
 		}
 		result.Values = append(result.Values, value)
 	}
-	isKept := map[string]bool{}
-	for _, made := range last.calls {
-		isStandIn := !made.isDraw() && made.value.Arguments != ""
-		if key := made.id.name + made.value.Arguments; isStandIn && !isKept[key] {
-			isKept[key] = true
-			result.Values = append(result.Values, *made.value)
-		}
-	}
-	err := s.pin(last, &result)
-	return result, err
-}
-
-// pin sets the result's stream, in which live fields stand in for those that still render as they did.
-func (s *settler) pin(last *Pass, result *Result) error {
-	result.Stream = last.stream
-	standIns := map[string][]byte{}
-	for _, kept := range s.request.Kept {
-		if kept.Function == pinFunction {
-			standIns[kept.Arguments] = kept.Parts[0]
-		}
-	}
-	if len(standIns)+len(s.pins) == 0 {
-		return nil
-	}
-	result.Stream = slices.Clone(objectsOf(last.stream))
-	for i, doc := range result.Stream {
-		if !IsSecret(doc) {
-			continue
-		}
-		for _, field := range last.fieldsOf(doc, s.namespace) {
-			digest := digestOf([]reflect.Value{reflect.ValueOf(field.Field), reflect.ValueOf(field.text)})
-			text := standIns[digest]
-			if live, isNew := s.pins[field.Field]; isNew {
-				text = []byte(live)
-			}
-			if text == nil || s.request.Regenerate.Has(field.Namespace, field.Secret) {
-				continue
-			}
-			pinned, err := withField(result.Stream[i], field.Key, text)
-			if err != nil {
-				return err
-			}
-			result.Stream[i] = pinned
-			result.Values = append(result.Values, Value{Function: pinFunction, Arguments: digest, Parts: [][]byte{text}, FromCluster: true})
-		}
-	}
-	return nil
+	result.Values = append(result.Values, last.standIns...)
+	return result
 }

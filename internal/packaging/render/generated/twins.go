@@ -13,16 +13,23 @@ import (
 func (l *layout) twins() map[*call]*call {
 	var hashed []*text
 	originals := map[introduction][]original{}
+	var secret *text
 	for _, found := range l.texts {
 		switch {
-		case len(found.spans) == 0 || found.id.isField():
 		case found.id.hash != callID{}:
 			hashed = append(hashed, found)
-		default:
-			for _, seen := range found.sightings() {
-				if l.places[seen.draw] != nil {
-					originals[introductionOf(seen)] = append(originals[introductionOf(seen)], original{seen, found})
-				}
+			continue
+		case !found.id.isField():
+			// A Secret's fields follow its YAML.
+			secret = found
+		}
+		for _, seen := range found.sightings() {
+			if found.id.isField() {
+				// Quoting can hide a draw in the YAML, but its key is known.
+				seen.before = []string{found.id.field.Key}
+			}
+			if l.places[seen.draw] != nil && secret != nil {
+				originals[introductionOf(seen)] = append(originals[introductionOf(seen)], original{seen, secret})
 			}
 		}
 	}
@@ -91,6 +98,9 @@ func (w wordSets) of(found *text) map[string]bool {
 	}
 	w[found] = map[string]bool{}
 	regions := regionsOf(found.spans)
+	if len(regions) == 0 {
+		regions = []region{{}}
+	}
 	for i := range regions {
 		before, after := fixedTextAround(found.content, regions, i)
 		for _, each := range word.FindAllString(before+" "+after, -1) {

@@ -1,6 +1,8 @@
 package generated
 
 import (
+	"crypto/sha512"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,19 +31,42 @@ func (s *settler) adoptChecksums(first *layout, last *Pass) plan {
 	if !slices.ContainsFunc(last.calls, wants) {
 		return nil
 	}
-	l := &layout{pass: last}
-	a := newAdoption(last, wants)
-	s.readOtherObjects(l, a, wants)
+	marked := s.withDistinctHashes(last, wants)
+	a := newAdoption(marked, wants)
+	s.readOtherObjects(&layout{pass: marked}, a, wants)
 
 	found := plan{}
 	a.addTo(found)
 	differs := func(made *call) bool {
 		return found[made.id] != nil && !slices.Equal(found[made.id].Parts[0], made.value.Parts[0])
 	}
-	if !slices.ContainsFunc(last.calls, differs) || !s.isConfigurationLive(l) {
+	if !slices.ContainsFunc(last.calls, differs) || !s.isConfigurationLive(&layout{pass: last}) {
 		return nil
 	}
 	return found
+}
+
+// withDistinctHashes returns a pass in which no two wanted hashes are equal, so
+// that each annotation shows which call made it.
+func (s *settler) withDistinctHashes(last *Pass, wants func(*call) bool) *Pass {
+	distinct := planOf(last)
+	seen := map[string]bool{}
+	for _, made := range last.calls {
+		if !made.isHash || !wants(made) {
+			continue
+		}
+		result := string(made.value.Parts[0])
+		if seen[result] {
+			other := fmt.Appendf(nil, "%x", sha512.Sum512(fmt.Append(nil, result, made.order)))
+			distinct[made.id] = &Value{Parts: [][]byte{other[:min(len(result), len(other))]}}
+		}
+		seen[result] = true
+	}
+	marked := s.newPass(distinct)
+	if len(distinct) == len(last.draws) || s.run(marked) != nil {
+		return last
+	}
+	return marked
 }
 
 // isConfigurationLive reports whether every Secret and ConfigMap has its rendered
