@@ -28,6 +28,7 @@ var layers = []string{
 	"packaging/pipeline",
 	"slots",
 	"controller",
+	"fleet",
 	"ui",
 	"cli",
 	"testbed",

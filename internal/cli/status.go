@@ -1,49 +1,66 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
-	"berth.dev/berth/internal/packaging/deploy"
-	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/fleet"
 )
 
+// statusCommand shows some Apps in full. status_report.go prints them, and
+// status_list.go is the other form, with a line for each install.
 type statusCommand struct {
-	streams Streams
-	inputs  clusterInputs
-	waiting waitFlags
-	format  *formatFlag
+	streams       Streams
+	inputs        clusterInputs
+	waiting       waitFlags
+	format        *formatFlag
+	allNamespaces bool
+	watch         bool
+
+	fleet *fleet.Cluster
 }
 
 func newStatus(streams Streams) *cobra.Command {
 	c := &statusCommand{streams: streams}
 	cmd := &cobra.Command{
 		Use:   "status [CHART]",
-		Short: "Show the health of an App's objects, and any drift",
-		Long: `Show the health of an App's objects, and which have been edited or deleted. It
-only reads. The inputs only name the App, so --name alone will do; with neither,
-it shows every App in the namespace.
+		Short: "Show what is wrong with an App, or with every install",
+		Long: `Show an App's own failure, the health of its objects with the deepest cause of
+each fault, and which objects have been edited or deleted. It only reads.
+
+With -A or --watch it prints one line for each install, the failing ones first.
+
+The inputs only name the App, so --name alone will do. With neither, it shows
+every App in the namespace.
 
 ` + clusterInputsHelp,
-		Example: `  berth status -f install.yaml
-  berth status -n demo
+		Example: `  # What is wrong in this cluster?
+  berth status -A
+  berth status -A --watch
+
+  # One App, with its objects
+  berth status --name shop -n demo
+  berth status -f install.yaml
 
   # Exit 0 only once the App is ready
   berth status --name shop -n demo --wait --wait-timeout 5m`,
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 	}
 	c.inputs.register(cmd)
-	c.waiting.register(cmd, false, "the objects are healthy, and fail if they do not become so")
+	c.waiting.register(cmd, false, "the App is ready, and fail if it does not become so")
 	c.format = newFormatFlag(cmd, "text", "json")
+	cmd.Flags().BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "print a line for each install of every namespace")
+	cmd.Flags().BoolVarP(&c.watch, "watch", "w", false, "print a line for each install, and another whenever it changes")
 	return cmd
 }
 
 func (c *statusCommand) run(ctx context.Context, args []string) error {
+	if c.allNamespaces || c.watch {
+		return c.runList(ctx, args)
+	}
 	apps, err := c.find(ctx, args)
 	if err != nil {
 		return err
@@ -51,51 +68,48 @@ func (c *statusCommand) run(ctx context.Context, args []string) error {
 	report := statusReport{Apps: []appStatus{}}
 	var unready []error
 	for _, app := range apps {
-		if !app.installed() {
-			return fmt.Errorf("%s is not installed: there is no %s", app.title, app.inventory.Owner.Ref())
-		}
-		app.Options.NoWait = false
-		result, err := app.Status(ctx, app.inventory)
+		status, err := c.read(ctx, app)
 		if err != nil {
-			return app.fault(err)
+			return err
 		}
-		if c.waiting.wait && result.State() != deploy.Ready {
-			timeout := cmp.Or(c.waiting.timeout, app.Options.WaitTimeout)
-			result, err = newFollower(c.streams, app, nil).follow(ctx, timeout, func() (deploy.Result, error) {
-				// The App may be in the middle of someone else's apply.
-				inv, err := app.Inventory(ctx)
-				if err != nil {
-					return deploy.Result{}, err
-				}
-				app.Watch = nil
-				return app.Status(ctx, inv)
-			})
-			unready = append(unready, app.fault(err))
+		if c.waiting.wait {
+			status, err = c.await(ctx, app, status)
+			unready = append(unready, err)
 		}
-		report.Apps = append(report.Apps, newAppStatus(app, result))
+		report.Apps = append(report.Apps, status)
 	}
 	if c.format.value == "json" {
-		return errors.Join(append(unready, writeJSON(c.streams.Out, report))...)
+		err = writeJSON(c.streams.Out, report)
+	} else {
+		err = report.print(c.streams.Out)
 	}
-	return errors.Join(append(unready, report.print(c.streams.Out))...)
+	return errors.Join(append(unready, err)...)
 }
 
-func (c *statusCommand) find(ctx context.Context, args []string) (apps []*placedApp, _ error) {
+// find returns the Apps that the inputs name, or else all those of the namespace.
+func (c *statusCommand) find(ctx context.Context, args []string) (apps []*placedApp, err error) {
 	if c.inputs.hasInput(args) || c.inputs.request.Name != "" {
-		return c.inputs.named(ctx, c.streams, args)
+		apps, err = c.inputs.named(ctx, c.streams, args)
+		if err != nil {
+			return nil, err
+		}
+		c.fleet, err = c.inputs.fleet()
+		return apps, err
 	}
-	if err := c.inputs.connect(ctx); err != nil {
+
+	if err := c.connect(ctx); err != nil {
 		return nil, err
 	}
-	owners, err := inventory.Owners(ctx, c.inputs.cluster.client, c.inputs.request.Namespace)
+	namespace := c.inputs.request.Namespace
+	keys, err := c.fleet.Keys(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
-	if len(owners) == 0 {
-		c.streams.warn("no App is installed in namespace " + c.inputs.request.Namespace)
+	if len(keys) == 0 {
+		c.streams.warn("no App is installed in namespace " + namespace)
 	}
-	for _, owner := range owners {
-		app, err := c.inputs.placeByName(ctx, c.streams, owner.Name)
+	for _, key := range keys {
+		app, err := c.inputs.placeByName(ctx, c.streams, key.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -104,72 +118,26 @@ func (c *statusCommand) find(ctx context.Context, args []string) (apps []*placed
 	return apps, nil
 }
 
-// statusReport is the output of status -o json.
-type statusReport struct {
-	Apps []appStatus `json:"apps"`
-}
-
-type appStatus struct {
-	title     string
-	Namespace string         `json:"namespace"`
-	Name      string         `json:"name"`
-	State     deploy.State   `json:"state"`
-	Slots     []slotState    `json:"slots"`
-	Objects   []objectStatus `json:"objects"`
-}
-
-type slotState struct {
-	Name  string       `json:"name"`
-	State deploy.State `json:"state"`
-}
-
-type objectStatus struct {
-	objectName
-	State   deploy.State `json:"state"`
-	Drifted bool         `json:"drifted,omitempty"`
-	Message string       `json:"message,omitempty"`
-}
-
-func newAppStatus(app *placedApp, result deploy.Result) appStatus {
-	status := appStatus{title: app.title, Namespace: app.resource.Namespace, Name: app.Name, State: result.State(), Objects: []objectStatus{}}
-	for _, slot := range result.Slots {
-		status.Slots = append(status.Slots, slotState{slot.Name, slot.State})
-		for _, o := range result.Objects {
-			if o.Slot == slot.Name {
-				status.Objects = append(status.Objects, objectStatus{objectName{o.ID.Group, o.ID.Kind, o.ID.Namespace, o.ID.Name, o.Slot}, o.State, o.Drifted, o.Message})
-			}
-		}
+func (c *statusCommand) connect(ctx context.Context) (err error) {
+	if err := c.inputs.connect(ctx); err != nil {
+		return err
 	}
-	return status
+	c.fleet, err = c.inputs.fleet()
+	return err
 }
 
-func (r statusReport) print(w io.Writer) error {
-	stateStyles := map[deploy.State]style{deploy.Ready: green, deploy.Progressing: yellow, deploy.Failed: red}
-	for i, app := range r.Apps {
-		if i > 0 {
-			fmt.Fprintln(w)
-		}
-		fmt.Fprintf(w, "%s: %s\n", paint(w, bold, app.title), paint(w, stateStyles[app.State], string(app.State)))
-		if err := printColumns(w, "  ", app.rows()); err != nil {
-			return err
-		}
+// read asks the controller's status first, and then the objects.
+func (c *statusCommand) read(ctx context.Context, app *placedApp) (appStatus, error) {
+	found, err := c.fleet.Resources(ctx, fleet.Key{Namespace: app.resource.Namespace, Name: app.resource.Name})
+	if err != nil {
+		return appStatus{}, app.fault(err)
 	}
-	return nil
-}
-
-func (a appStatus) rows() [][]string {
-	rows := [][]string{{"SLOT", "KIND", "NAMESPACE", "NAME", "STATE", "MESSAGE"}}
-	for _, o := range a.Objects {
-		state := string(o.State)
-		if o.Drifted {
-			state = "Drifted"
-		}
-		rows = append(rows, []string{o.Slot, o.Kind, cmp.Or(o.Namespace, "-"), o.Name, state, o.Message})
+	objects, err := fleet.ReadObjects(ctx, app.App, found.Summary)
+	if errors.Is(err, fleet.ErrNotFound) {
+		return appStatus{}, fmt.Errorf("%s is not installed: there is no %s", app.title, app.inventory.Owner.Ref())
 	}
-	if len(a.Slots) <= 1 {
-		for i, row := range rows {
-			rows[i] = row[1:]
-		}
+	if err != nil {
+		return appStatus{}, app.fault(err)
 	}
-	return rows
+	return newAppStatus(app.title, found, objects), nil
 }

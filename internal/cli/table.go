@@ -40,3 +40,16 @@ func oneLine(text string) string {
 	})
 	return strings.Join(words, " ")
 }
+
+// printIndented prints a message of several lines, with its layout and without control characters.
+func printIndented(out io.Writer, message string) {
+	harmless := func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' {
+			return -1
+		}
+		return r
+	}
+	for line := range strings.Lines(message) {
+		fmt.Fprintln(out, strings.TrimRight("  "+strings.Map(harmless, line), " "))
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -30,6 +31,8 @@ type Options struct {
 	CRDsOnly bool
 	// DriftWatch adds the ClusterRole that lets the controller list and watch every kind.
 	DriftWatch bool
+	// GlobalReaders are the groups that may read the global Packages.
+	GlobalReaders []string
 }
 
 // globalNamespaceAnnotation on the PackageRepository CRD tells kctrl the global namespace.
@@ -64,9 +67,9 @@ func (o Options) templateNames() []string {
 	case o.CRDsOnly:
 		return nil
 	case o.DriftWatch:
-		return []string{"namespaces.yaml", "rbac.yaml", "drift.yaml", "deployment.yaml"}
+		return []string{"namespaces.yaml", "rbac.yaml", "users.yaml", "drift.yaml", "deployment.yaml"}
 	}
-	return []string{"namespaces.yaml", "rbac.yaml", "deployment.yaml"}
+	return []string{"namespaces.yaml", "rbac.yaml", "users.yaml", "deployment.yaml"}
 }
 
 func (o Options) validate() error {
@@ -74,6 +77,9 @@ func (o Options) validate() error {
 		if problems := validation.IsDNS1123Label(namespace); len(problems) > 0 {
 			return fmt.Errorf("%q cannot name a namespace: %s", namespace, problems[0])
 		}
+	}
+	if slices.Contains(o.GlobalReaders, "") {
+		return errors.New("a group that reads the global packages has an empty name")
 	}
 	if !o.CRDsOnly && len(strings.Fields(o.Image)) != 1 {
 		return errors.New("the image must be one reference, such as registry.example.com/berth:1.0.0")

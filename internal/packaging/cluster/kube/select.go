@@ -9,12 +9,11 @@ import (
 
 // Select is List with a field selector and a limit. It returns the first page alone.
 func (c *Client) Select(ctx context.Context, resource Resource, namespace string, options metav1.ListOptions) ([]unstructured.Unstructured, error) {
-	request := address(c.rest.Get(), resource, namespace)
-	body, err := send(ctx, request.SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion))
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	list, err := c.objects(resource, namespace).List(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	var list unstructured.UnstructuredList
-	err = list.UnmarshalJSON(body)
-	return list.Items, err
+	return list.Items, nil
 }
