@@ -143,7 +143,8 @@ spec:
                           format: int64
                           type: integer
                         forceHTTPBasicAuth:
-                          description: Sends the credentials with the first request.
+                          description: Sends the login with every request. Otherwise
+                            a login that is refused is followed by a try with none.
                           type: boolean
                         lfsSkipSmudge:
                           description: Keeps Git LFS pointers as they are.
@@ -202,6 +203,10 @@ spec:
                         repository:
                           description: Where the chart is published.
                           properties:
+                            ignoreIndexDigest:
+                              description: Accepts a chart that does not match its
+                                digest in index.yaml, as Helm does.
+                              type: boolean
                             secretRef:
                               description: A Secret with username and password, or
                                 with any registry login for oci://.
@@ -381,6 +386,46 @@ spec:
                     path:
                       description: The folder that the files land in.
                       type: string
+                    verify:
+                      description: Whose signature the source must have. An inline
+                        or http source cannot have one.
+                      properties:
+                        keyless:
+                          description: The identity that a keyless cosign signature
+                            must have.
+                          properties:
+                            issuer:
+                              description: The OIDC issuer, exactly, such as https://token.actions.githubusercontent.com.
+                              type: string
+                            subject:
+                              description: 'The certificate''s subject, exactly: an
+                                email address or a workflow''s URL.'
+                              type: string
+                            subjectRegexp:
+                              description: A regular expression that the whole subject
+                                must match, in place of subject.
+                              type: string
+                            trustedRootSecretRef:
+                              description: A Secret with the trusted_root.json that
+                                lists the certificate authorities and logs to trust.
+                              properties:
+                                name:
+                                  description: The name of the Secret or ConfigMap,
+                                    in the namespace of this resource.
+                                  type: string
+                              type: object
+                          type: object
+                        secretRef:
+                          description: A Secret of public keys for cosign, PGP or
+                            SSH, one or more to each of its keys. A signature by any
+                            of them counts.
+                          properties:
+                            name:
+                              description: The name of the Secret or ConfigMap, in
+                                the namespace of this resource.
+                              type: string
+                          type: object
+                      type: object
                   type: object
                 type: array
               noopDelete:

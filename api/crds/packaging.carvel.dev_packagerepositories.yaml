@@ -64,7 +64,8 @@ spec:
                         format: int64
                         type: integer
                       forceHTTPBasicAuth:
-                        description: Sends the credentials with the first request.
+                        description: Sends the login with every request. Otherwise
+                          a login that is refused is followed by a try with none.
                         type: boolean
                       lfsSkipSmudge:
                         description: Keeps Git LFS pointers as they are.
@@ -270,6 +271,46 @@ spec:
                               type: object
                           type: object
                         type: array
+                    type: object
+                  verify:
+                    description: Whose signature the source must have. An inline or
+                      http source cannot have one.
+                    properties:
+                      keyless:
+                        description: The identity that a keyless cosign signature
+                          must have.
+                        properties:
+                          issuer:
+                            description: The OIDC issuer, exactly, such as https://token.actions.githubusercontent.com.
+                            type: string
+                          subject:
+                            description: 'The certificate''s subject, exactly: an
+                              email address or a workflow''s URL.'
+                            type: string
+                          subjectRegexp:
+                            description: A regular expression that the whole subject
+                              must match, in place of subject.
+                            type: string
+                          trustedRootSecretRef:
+                            description: A Secret with the trusted_root.json that
+                              lists the certificate authorities and logs to trust.
+                            properties:
+                              name:
+                                description: The name of the Secret or ConfigMap,
+                                  in the namespace of this resource.
+                                type: string
+                            type: object
+                        type: object
+                      secretRef:
+                        description: A Secret of public keys for cosign, PGP or SSH,
+                          one or more to each of its keys. A signature by any of them
+                          counts.
+                        properties:
+                          name:
+                            description: The name of the Secret or ConfigMap, in the
+                              namespace of this resource.
+                            type: string
+                        type: object
                     type: object
                 type: object
               paused:

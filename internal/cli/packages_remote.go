@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"crypto/x509"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,8 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"berth.dev/berth/internal/base/yamldoc"
 	"berth.dev/berth/internal/cli/local"
 	"berth.dev/berth/internal/packaging/fetch"
+	"berth.dev/berth/internal/packaging/fetch/signature"
 	"berth.dev/berth/internal/packaging/fetch/web"
 )
 
@@ -19,10 +23,18 @@ type remoteFlags struct {
 	offline       bool
 	caCerts       []string
 	insecureHosts []string
+	policyFile    *string
 }
 
 func (f *remoteFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.offline, "offline", false, "take sources from the cache alone, and leave image tags unresolved")
+	cmd.Flags().Func("signature-policy", "demand the signatures that the policy in this `FILE` lists", func(name string) error {
+		if f.policyFile != nil {
+			return errors.New("it may be given only once; put all the rules in one file")
+		}
+		f.policyFile = &name
+		return nil
+	})
 	f.registerTLS(cmd)
 }
 
@@ -34,19 +46,44 @@ func (f *remoteFlags) registerTLS(cmd *cobra.Command) {
 func (f *remoteFlags) open(streams Streams) (*local.Remote, error) {
 	options := fetch.Options{Offline: f.offline, SkipTLSVerify: f.insecureHosts}
 	for _, name := range f.caCerts {
-		certs, err := os.ReadFile(name)
-		if err == nil {
-			_, err = fetch.New(fetch.Options{CACerts: append(certs, '\n')})
-		}
+		certs, err := readCertificates(name)
 		if err != nil {
 			return nil, fmt.Errorf("--ca-cert %s: %w", name, err)
 		}
-		options.CACerts = append(append(options.CACerts, certs...), '\n')
+		options.CACerts = append(options.CACerts, certs...)
+	}
+	if f.policyFile != nil {
+		policy, err := readSignaturePolicy(*f.policyFile)
+		if err != nil {
+			return nil, fmt.Errorf("--signature-policy %s: %w", *f.policyFile, err)
+		}
+		options.SignaturePolicy = policy
 	}
 	if isTerminal(streams.Err) && os.Getenv("TERM") != "dumb" {
 		options.Progress = (&progressLine{out: streams.Err}).show
 	}
 	return local.NewRemote(options)
+}
+
+// readCertificates returns a PEM file with a line end after it, so that another may follow.
+func readCertificates(name string) ([]byte, error) {
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	certs := append(yamldoc.UTF8(text), '\n')
+	if !x509.NewCertPool().AppendCertsFromPEM(certs) {
+		return nil, errors.New("the CA certificates hold no PEM block of type CERTIFICATE")
+	}
+	return certs, nil
+}
+
+func readSignaturePolicy(name string) (*signature.Policy, error) {
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return signature.ParsePolicy(text)
 }
 
 // progressLine redraws one line of a terminal, and erases it when a transfer ends.
@@ -58,7 +95,11 @@ type progressLine struct {
 
 func (l *progressLine) show(progress fetch.Progress) {
 	// Wrapping is off while drawing: a line that wrapped could not be erased.
-	const erase, noWrap, wrap = "\r\x1b[K", "\x1b[?7l", "\x1b[?7h"
+	const (
+		erase  = "\r\x1b[K"
+		noWrap = "\x1b[?7l"
+		wrap   = "\x1b[?7h"
+	)
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	switch {

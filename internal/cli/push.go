@@ -6,12 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"berth.dev/berth/internal/base/filetree"
+	"berth.dev/berth/internal/packaging/fetch"
 )
 
 type pushFlags struct {
-	remote remoteFlags
-	images []string
-	format *formatFlag
+	remote  remoteFlags
+	images  []string
+	keyFile string
+	format  *formatFlag
 }
 
 func newPush(streams Streams) *cobra.Command {
@@ -27,7 +29,10 @@ resolved and locked. The folder itself is not changed.`,
 		Example: `  berth push ./shop registry.example.com/packages/shop:1.0.0
 
   # Lock an image that only a template names.
-  berth push ./shop registry.example.com/packages/shop:1.0.0 --image nginx:1.27`,
+  berth push ./shop registry.example.com/packages/shop:1.0.0 --image nginx:1.27
+
+  # Sign it with a key from "cosign generate-key-pair".
+  berth push ./shop registry.example.com/packages/shop:1.0.0 --sign cosign.key`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 2 {
 				return fmt.Errorf("push takes a folder and a reference, as in `%s ./shop HOST/NAME:TAG`", cmd.CommandPath())
@@ -38,6 +43,7 @@ resolved and locked. The folder itself is not changed.`,
 	}
 	flags.remote.registerTLS(cmd)
 	cmd.Flags().StringArrayVar(&flags.images, "image", nil, "also lock this `IMAGE`")
+	cmd.Flags().StringVar(&flags.keyFile, "sign", "", "sign the bundle as cosign does, with the private `KEY` in this file or in env://NAME; its password is $COSIGN_PASSWORD")
 	flags.format = newFormatFlag(cmd, "text", "json")
 	return cmd
 }
@@ -51,7 +57,15 @@ func (f *pushFlags) run(cmd *cobra.Command, streams Streams, dir, reference stri
 	if err != nil {
 		return err
 	}
-	pushed, err := remote.Push(cmd.Context(), files, reference, f.images)
+	options := fetch.PushOptions{Images: f.images}
+	// An empty value is most likely a variable that was not set, and must not publish an unsigned bundle.
+	if cmd.Flags().Changed("sign") {
+		options.Key, err = readSigningKey(f.keyFile, streams)
+		if err != nil {
+			return fmt.Errorf("--sign: %w", err)
+		}
+	}
+	pushed, err := remote.Push(cmd.Context(), files, reference, options)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,9 @@ type Fetch struct {
 	Git *Git `json:"git,omitempty"`
 	// A chart in a Helm repository or an OCI registry.
 	HelmChart *HelmChart `json:"helmChart,omitempty"`
+
+	// Whose signature the source must have. An inline or http source cannot have one.
+	Verify *Verify `json:"verify,omitempty"`
 }
 
 // Inline is files written in place, or kept in Secrets and ConfigMaps.
@@ -26,6 +29,9 @@ type Inline struct {
 	// Secrets and ConfigMaps whose keys become files. Later ones win.
 	PathsFrom []InlineSource `json:"pathsFrom,omitempty"`
 }
+
+// Credentials implements SourceSpec.
+func (*Inline) Credentials() **Ref { return nil }
 
 // InlineSource is a Secret or a ConfigMap whose keys become files.
 type InlineSource struct {
@@ -57,6 +63,11 @@ type Image struct {
 	SubPath string `json:"subPath,omitempty"`
 }
 
+// Credentials implements SourceSpec.
+func (i *Image) Credentials() **Ref { return &i.SecretRef }
+
+func (*Image) takesPullSecret() {}
+
 // ImgpkgBundle is a bundle in a registry, as `berth push` and imgpkg make.
 type ImgpkgBundle struct {
 	// The bundle's reference, with a tag or a digest unless tagSelection is set.
@@ -66,6 +77,11 @@ type ImgpkgBundle struct {
 	// A Secret with the registry's login: .dockerconfigjson, or username and password, or token.
 	SecretRef *Ref `json:"secretRef,omitempty"`
 }
+
+// Credentials implements SourceSpec.
+func (b *ImgpkgBundle) Credentials() **Ref { return &b.SecretRef }
+
+func (*ImgpkgBundle) takesPullSecret() {}
 
 // HTTP is a tar, tgz or zip archive, or a plain file.
 type HTTP struct {
@@ -79,6 +95,9 @@ type HTTP struct {
 	// The folder to keep.
 	SubPath string `json:"subPath,omitempty"`
 }
+
+// Credentials implements SourceSpec.
+func (h *HTTP) Credentials() **Ref { return &h.SecretRef }
 
 // Git is a commit of a git repository.
 type Git struct {
@@ -95,11 +114,14 @@ type Git struct {
 	SubPath string `json:"subPath,omitempty"`
 	// Keeps Git LFS pointers as they are.
 	LFSSkipSmudge bool `json:"lfsSkipSmudge,omitempty"`
-	// Sends the credentials with the first request.
+	// Sends the login with every request. Otherwise a login that is refused is followed by a try with none.
 	ForceHTTPBasicAuth bool `json:"forceHTTPBasicAuth,omitempty"`
 	// How many commits to fetch; 0 is all of them.
 	Depth *int64 `json:"depth,omitempty"`
 }
+
+// Credentials implements SourceSpec.
+func (g *Git) Credentials() **Ref { return &g.SecretRef }
 
 // HelmChart is a chart in a Helm repository or an OCI registry.
 type HelmChart struct {
@@ -111,12 +133,22 @@ type HelmChart struct {
 	Repository *HelmRepository `json:"repository,omitempty"`
 }
 
+// Credentials implements SourceSpec.
+func (c *HelmChart) Credentials() **Ref {
+	if c.Repository == nil {
+		return nil
+	}
+	return &c.Repository.SecretRef
+}
+
 // HelmRepository is the URL of a chart index, or an oci:// prefix.
 type HelmRepository struct {
 	// The address of the folder that holds index.yaml, or oci://HOST/PATH.
 	URL string `json:"url,omitempty"`
 	// A Secret with username and password, or with any registry login for oci://.
 	SecretRef *Ref `json:"secretRef,omitempty"`
+	// Accepts a chart that does not match its digest in index.yaml, as Helm does.
+	IgnoreIndexDigest bool `json:"ignoreIndexDigest,omitempty"`
 }
 
 // VersionSelection picks a tag or ref.

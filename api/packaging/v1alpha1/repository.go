@@ -47,11 +47,14 @@ type RepositoryFetch struct {
 	HTTP *kappctrl.HTTP `json:"http,omitempty"`
 	// A commit of a git repository.
 	Git *kappctrl.Git `json:"git,omitempty"`
+
+	// Whose signature the source must have. An inline or http source cannot have one.
+	Verify *kappctrl.Verify `json:"verify,omitempty"`
 }
 
 // AppFetch returns the same source as an App writes it.
 func (f RepositoryFetch) AppFetch() kappctrl.Fetch {
-	return kappctrl.Fetch{Inline: f.Inline, Image: f.Image, ImgpkgBundle: f.ImgpkgBundle, HTTP: f.HTTP, Git: f.Git}
+	return kappctrl.Fetch{Inline: f.Inline, Image: f.Image, ImgpkgBundle: f.ImgpkgBundle, HTTP: f.HTTP, Git: f.Git, Verify: f.Verify}
 }
 
 // PackageRepositoryList is a list of PackageRepository objects.

@@ -3,7 +3,6 @@ package prepare
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -82,7 +81,7 @@ func (p *Preparer) loadSettings(ctx context.Context, from origin) (err error) {
 		log.FromContext(ctx).Info("Ignoring a setting", "from", from.String(), "warning", warning)
 	}
 	if c.fetcher == nil || parsed.Network != c.settings.Network {
-		fetcher, err := newFetcher(p.options.CacheDir, parsed.Network)
+		fetcher, err := parsed.Network.NewFetcher(p.options.CacheDir)
 		if err != nil {
 			return fmt.Errorf("%s: %w", from, err)
 		}
@@ -93,15 +92,4 @@ func (p *Preparer) loadSettings(ctx context.Context, from origin) (err error) {
 	}
 	c.settings = parsed
 	return nil
-}
-
-func newFetcher(cacheDir string, network settings.Network) (*fetch.Fetcher, error) {
-	return fetch.New(fetch.Options{
-		CacheDir:      cacheDir,
-		CACerts:       []byte(network.CACerts),
-		SkipTLSVerify: strings.Fields(strings.ReplaceAll(network.SkipTLSVerify, ",", " ")),
-		HTTPProxy:     network.HTTPProxy,
-		HTTPSProxy:    network.HTTPSProxy,
-		NoProxy:       network.NoProxy,
-	})
 }

@@ -30,7 +30,7 @@ func Assign(owner string, fetches []kappctrl.Fetch) (assigned []kappctrl.Fetch, 
 	assigned = slices.Clone(fetches)
 	for i, fetch := range fetches {
 		name := owner + "-fetch-" + strconv.Itoa(i)
-		if fetch.Image == nil && fetch.ImgpkgBundle == nil || len(name) > validation.DNS1123SubdomainMaxLength {
+		if !fetch.TakesPullSecret() || len(name) > validation.DNS1123SubdomainMaxLength {
 			continue
 		}
 		assigned[i] = *fetch.DeepCopy()

@@ -14,21 +14,37 @@ import (
 // has those can find the result. The result must hold no secret.
 func Derived[T any](f *Fetcher, inputs string, compute func() (T, error)) (T, error) {
 	key := cache.NewKey("derived", thisBuild(), inputs)
-	record, _ := f.cache.Record(key)
-	var stored T
-	if text, ok := f.cache.Blob(record.Blob); ok && json.Unmarshal(text, &stored) == nil {
+	if stored, cached := getJSON[T](f.cache, key); cached {
 		return stored, nil
 	}
 	result, err := compute()
 	if err != nil {
 		return result, err
 	}
-	if text, err := json.Marshal(result); err == nil {
-		if digest, err := f.cache.PutBlob(text); err == nil {
-			_ = f.cache.PutRecord(key, cache.Record{Blob: digest})
-		}
-	}
+	putJSON(f.cache, key, result)
 	return result, nil
+}
+
+// getJSON returns what putJSON stored under key.
+func getJSON[T any](from *cache.Cache, key cache.Key) (value T, cached bool) {
+	record, _ := from.Record(key)
+	text, cached := from.Blob(record.Blob)
+	if !cached {
+		return value, false
+	}
+	err := json.Unmarshal(text, &value)
+	return value, err == nil
+}
+
+// putJSON gives up in silence, since its callers can do without the cache.
+func putJSON[T any](to *cache.Cache, key cache.Key, value T) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return
+	}
+	if digest, err := to.PutBlob(text); err == nil {
+		_ = to.PutRecord(key, cache.Record{Blob: digest})
+	}
 }
 
 // thisBuild also tells apart development builds, which share a version.

@@ -2,37 +2,29 @@ package fetch
 
 import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/fetch/source"
 )
 
 // Describe says where fetches point, without fetching and without credentials.
 // Name is the tag, ref or version as written. A faulty fetch has only its Kind.
 func Describe(fetches []kappctrl.Fetch) []Fetched {
 	described := make([]Fetched, len(fetches))
-	j := (&Fetcher{}).withoutSecret().job
 	for i, fetch := range fetches {
-		kind, err := kindOf(fetch)
-		described[i].Kind = kind
-		if err != nil || fetch.Inline != nil {
-			continue
-		}
-		if from, err := j.originOf(fetch, nil); err == nil {
-			described[i] = Fetched{Kind: kind, Location: from.String(), Name: writtenName(fetch, from), Revision: from.request().pin}
-		}
+		described[i] = describe(fetch)
 	}
 	return described
 }
 
-func writtenName(fetch kappctrl.Fetch, from origin) string {
-	inRegistry, _ := from.(*ociOrigin)
-	switch {
-	case from.request().pin != "":
-		return ""
-	case fetch.Git != nil:
-		return fetch.Git.Ref
-	case fetch.HelmChart != nil:
-		return fetch.HelmChart.Version
-	case inRegistry != nil && inRegistry.selection == nil:
-		return inRegistry.reference.Identifier()
+func describe(fetch kappctrl.Fetch) Fetched {
+	kind, spec, _ := kindOf(fetch)
+	open, isRemote := remoteKinds[kind]
+	if !isRemote {
+		return Fetched{Kind: kind}
 	}
-	return ""
+	from, err := open(&source.Job{Credentials: &source.Credentials{}}, spec)
+	if err != nil {
+		return Fetched{Kind: kind}
+	}
+	request := from.Request()
+	return Fetched{Kind: kind, Location: from.String(), Name: request.Name, Revision: request.Pin}
 }

@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +15,7 @@ import (
 	ggcr "github.com/google/go-containerregistry/pkg/registry"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/fetch"
 	"berth.dev/berth/internal/packaging/fetch/web"
 	"berth.dev/berth/internal/testbed/gitserver"
 	"berth.dev/berth/internal/testbed/registry"
@@ -47,17 +50,9 @@ func TestFaultsThatPassAreRetried(t *testing.T) {
 
 func TestRetryAfterIsHonoured(t *testing.T) {
 	c, server := startDownloads(t, []byte("1"))
-	var open time.Time
-	server.SetFault(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if open.IsZero() {
-			open = time.Now().Add(time.Second)
-		}
-		if time.Now().Before(open) {
-			answer(429, "1")(w, r, next)
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	})
+	// With this delay, only the server's own word can bring a second attempt before the test times out.
+	c.options.Patience.FirstDelay = time.Hour
+	server.SetFault(onFirst(1, "/a", answer(429, "1")))
 	c.gives(files{"a": "1"}, download, server.URL+"/a", "")
 	c.costs(server, "GET /a", "GET /a")
 
@@ -112,13 +107,41 @@ func TestARegistryWithoutTLSMustBeListed(t *testing.T) {
 	c, secure := newPublisher(t)
 	plain := httptest.NewServer(ggcr.New(ggcr.Logger(log.New(io.Discard, "", 0))))
 	defer plain.Close()
-	// In capitals, the name is not among those that may always do without TLS.
-	host := strings.Replace(plain.Listener.Addr().String(), "127.0.0.1", "LOCALHOST", 1)
+	// A loopback address may always do without TLS, so the registry goes by a name that only the test's proxy knows.
+	const host = "registry.invalid"
+	c.options.HTTPProxy = proxyTo(t, plain.Listener.Addr().String()).URL
+	c.options.HTTPSProxy = c.options.HTTPProxy
 	c.options.SkipTLSVerify = []string{secure.Host()}
 	c.fails("--insecure-host", "imgpkgBundle: {image: %s/app:1}", host)
 	c.options.SkipTLSVerify = []string{host}
-	must(c.fetcher().Push(t.Context(), treeOf(files{"a": "1"}), host+"/app:1.0.0", nil))
+	must(c.fetcher().Push(t.Context(), treeOf(files{"a": "1"}), host+"/app:1.0.0", fetch.PushOptions{}))
 	c.get("imgpkgBundle: {image: %s/app, tagSelection: {semver: {}}}", host)
+}
+
+// proxyTo is a proxy that sends every request to one address, whatever host it names.
+func proxyTo(t *testing.T, address string) *httptest.Server {
+	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address})
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodConnect {
+			tunnel(w, address)
+		} else {
+			forward.ServeHTTP(w, r)
+		}
+	}))
+	t.Cleanup(proxy.Close)
+	return proxy
+}
+
+func tunnel(w http.ResponseWriter, address string) {
+	upstream := must(net.Dial("tcp", address))
+	conn, _, _ := http.NewResponseController(w).Hijack()
+	defer conn.Close()
+	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
+	go func() {
+		_, _ = io.Copy(upstream, conn)
+		_ = upstream.Close()
+	}()
+	_, _ = io.Copy(conn, upstream)
 }
 
 // Loopback addresses bypass a proxy, so the source goes by a name that only the
@@ -130,12 +153,7 @@ func TestAProxyCarriesRequests(t *testing.T) {
 			w.WriteHeader(http.StatusProxyAuthRequired)
 			return
 		}
-		upstream := must(net.Dial("tcp", server.Host()))
-		conn, _, _ := http.NewResponseController(w).Hijack()
-		defer conn.Close()
-		_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
-		go func() { _, _ = io.Copy(upstream, conn); _ = upstream.Close() }()
-		_, _ = io.Copy(conn, upstream)
+		tunnel(w, server.Host())
 	}))
 	c.options.HTTPSProxy, c.options.NoProxy = "https://user:word@"+proxy.Host(), "elsewhere.invalid"
 	c.options.SkipTLSVerify = []string{"source.invalid"}

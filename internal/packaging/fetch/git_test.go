@@ -98,10 +98,10 @@ func TestGitLinksAndLFSPointers(t *testing.T) {
 	must(0, os.Symlink("../../outside", filepath.Join(repo.Dir, "bad/b")))
 	repo.Git("add", ".")
 	repo.Commit(nil)
-	c.gives(files{"a": "1", "b": "1"}, git, repo.URL, "subPath: good")
-	c.fails("leaves the source", git, repo.URL, "subPath: bad")
+	c.gives(files{"a": "1", "b": "1"}, git, repo.URL, "subPath: /good")
+	c.failsToRead("b", "leaves the source", git, repo.URL, "subPath: bad")
 	c.fails(`"god"`, git, repo.URL, "subPath: god")
-	c.fails("big is stored in Git LFS", git, repo.URL, "subPath: lfs")
+	c.failsToRead("lfs/big", `"lfs/big" is stored in Git LFS`, git, repo.URL, "")
 	c.gives(files{"big": pointer}, git, repo.URL, "subPath: lfs, lfsSkipSmudge: true")
 }
 

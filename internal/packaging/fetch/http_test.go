@@ -81,9 +81,9 @@ func TestAnUnpinnedDownloadIsCheckedByItsETag(t *testing.T) {
 func TestABadArchiveLeavesTheCacheClean(t *testing.T) {
 	whole := tgz(files{"a": strings.Repeat("text ", 1000)})
 	for phrase, content := range map[string][]byte{
-		"truncated or damaged":          whole[:len(whole)-4],
-		`path "../a" leaves the source`: tgz(files{"../a": "1"}),
-		`symlink "a" leaves the source`: tgz(files{"a": "->../b"}),
+		"truncated or damaged":           whole[:len(whole)-4],
+		`path "../a" leaves the source`:  tgz(files{"../a": "1"}),
+		`path "/../a" leaves the source`: tgz(files{"/../a": "1"}),
 	} {
 		c, server := startDownloads(t, content)
 		c.fails(phrase, download, server.URL+"/app.tgz", "")

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	"golang.org/x/sync/errgroup"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/fetch/oci"
 	"berth.dev/berth/internal/packaging/fetch/web"
 	"berth.dev/berth/internal/packaging/references"
 )
@@ -33,8 +33,9 @@ func (f *Fetcher) ResolveImages(ctx context.Context, images []string, spec kappc
 	}
 	ctx, done := f.beginTransfer(ctx, "image digests")
 	defer done()
-	r := &resolver{Fetcher: f, logins: f.registryLogins(spec, secrets)}
-	digests, failures := make([]string, len(images)), make([]error, len(images))
+	r := &resolver{fetcher: f, clients: f.registryClients(spec, secrets)}
+	digests := make([]string, len(images))
+	failures := make([]error, len(images))
 	var group errgroup.Group
 	group.SetLimit(8)
 	for i, image := range images {
@@ -57,14 +58,14 @@ func (f *Fetcher) ResolveImages(ctx context.Context, images []string, spec kappc
 
 // resolver looks up one render's tags.
 type resolver struct {
-	*Fetcher
-	logins []registries
+	fetcher *Fetcher
+	clients []oci.Client
 	// unreachable holds an error by registry, so that not every image waits to find the same.
 	unreachable sync.Map
 }
 
 func (r *resolver) resolve(ctx context.Context, image string) (string, error) {
-	reference, err := parseReference(image)
+	reference, err := oci.ParseReference(image)
 	if err != nil {
 		return "", err
 	}
@@ -76,43 +77,41 @@ func (r *resolver) resolve(ctx context.Context, image string) (string, error) {
 		return "", known.(error)
 	}
 	client := r.clientFor(repository)
-	digest, err := client.digest(ctx, reference)
+	digest, err := client.Digest(ctx, reference)
 	if err == nil {
 		return repository.Digest(digest).Name(), nil
 	}
-	err = fmt.Errorf("resolving the image %s: %w", image, client.job.explain(err))
+	err = fmt.Errorf("resolving the image %s: %w", image, client.Job.Explain(err))
 	if web.Unreachable(err) {
 		r.unreachable.Store(repository.RegistryStr(), err)
 	}
 	return "", err
 }
 
-func (r *resolver) clientFor(repository name.Repository) registries {
-	for _, candidate := range r.logins {
-		if login, _ := candidate.job.credentials.fromSecret(repository, candidate.home); login != (authn.AuthConfig{}) {
+// clientFor returns the first client whose Secret covers the repository.
+func (r *resolver) clientFor(repository name.Repository) oci.Client {
+	for _, candidate := range r.clients {
+		if candidate.HasLogin(repository) {
 			return candidate
 		}
 	}
-	return r.withoutSecret()
+	return oci.Client{Job: r.fetcher.withoutSecret()}
 }
 
-func (f *Fetcher) withoutSecret() registries {
-	return registries{job: &job{Fetcher: f, credentials: &credentials{own: f.options.OwnCredentials}}}
-}
-
-// registryLogins returns a client for each fetch from a registry.
-func (f *Fetcher) registryLogins(spec kappctrl.AppSpec, secrets references.Store) []registries {
-	var logins []registries
+// registryClients returns a client for each of an App's fetches from a registry.
+func (f *Fetcher) registryClients(spec kappctrl.AppSpec, secrets references.Store) []oci.Client {
+	var clients []oci.Client
 	for _, fetch := range spec.Fetch {
-		if references.CredentialsOf(&fetch) == nil {
+		if fetch.Credentials() == nil {
 			continue
 		}
-		if j, err := f.newJob(fetch, secrets); err == nil {
-			from, _ := j.originOf(fetch, nil)
-			if inRegistry, ok := from.(*ociOrigin); ok {
-				logins = append(logins, inRegistry.registries)
-			}
+		j, err := f.newJob(fetch, nil, secrets)
+		if err != nil {
+			continue
+		}
+		if inRegistry, isOCI := j.from.(*oci.Source); isOCI {
+			clients = append(clients, inRegistry.Client)
 		}
 	}
-	return logins
+	return clients
 }

@@ -29,7 +29,7 @@ func TestAnImageIsItsLayersInOrder(t *testing.T) {
 		files{"etc/.wh.gone": "", "etc/old/.wh..wh..opq": "", "etc/old/b": "2"},
 	))
 	c.gives(files{"kept": "1", "old/b": "2"}, "image: {url: %q, subPath: etc, secretRef: {name: login}}", pinned)
-	c.fails(`symlink "bin/sh" leaves the source`, image, pinned)
+	c.failsToRead("bin/sh", `symlink "bin/sh" leaves the source`, image, pinned)
 }
 
 func TestAnIndexGivesItsImageForLinuxOnAMD64(t *testing.T) {

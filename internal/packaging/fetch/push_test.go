@@ -26,7 +26,7 @@ func TestAPushedBundleComesBackWithTheImagesOfItsObjectsLocked(t *testing.T) {
 		"chart/values.yaml":  "image: " + r.Host() + "/no-object\n",
 		"chart/t/other.yaml": "{{ if .Values.x }}: [\n",
 	}
-	pushed := must(c.fetcher().Push(t.Context(), treeOf(content), r.Host()+"/app:1.0.0", []string{r.Host() + "/job:1"}))
+	pushed := must(c.fetcher().Push(t.Context(), treeOf(content), r.Host()+"/app:1.0.0", fetch.PushOptions{Images: []string{r.Host() + "/job:1"}}))
 	if !slices.Equal(pushed.Images, []string{job, web}) {
 		t.Errorf("locked %q", pushed.Images)
 	}
@@ -43,7 +43,7 @@ func TestTheDigestDependsOnlyOnTheFiles(t *testing.T) {
 	c, r := newPublisher(t)
 	content := treeOf(files{"config/a.yaml": "a: 1\n", fetch.ImagesLockPath: lockOf()})
 	for _, reference := range []string{"/one:1", "/two:2"} {
-		pushed := must(c.fetcher().Push(t.Context(), content, r.Host()+reference, nil))
+		pushed := must(c.fetcher().Push(t.Context(), content, r.Host()+reference, fetch.PushOptions{}))
 		if _, digest, _ := strings.Cut(pushed.Bundle, "@"); digest != "sha256:be453ea02e0f2b2beba8423c1fecc50ab19caba201404f8d7dea5793f654ab47" {
 			t.Errorf("got %s", digest)
 		}
@@ -65,7 +65,7 @@ func TestABadBundleIsNotPushed(t *testing.T) {
 		{files{fetch.ImagesLockPath: lockOf() + "---\n" + lockOf()}, "/app:1", "images.yml:5: this is a second document"},
 		{files{"a.yaml": "{apiVersion: v1, kind: Pod, image: '" + r.Host() + "/web:1'}"}, "/app:1", "has no tag 1"},
 	} {
-		_, err := c.fetcher().Push(t.Context(), treeOf(test.content), r.Host()+test.reference, nil)
+		_, err := c.fetcher().Push(t.Context(), treeOf(test.content), r.Host()+test.reference, fetch.PushOptions{})
 		if err == nil || !strings.Contains(err.Error(), test.phrase) {
 			t.Errorf("got %v, want %q", err, test.phrase)
 		}

@@ -102,6 +102,18 @@ func (c *client) fails(phrase, format string, args ...any) {
 	}
 }
 
+// failsToRead checks that a fetch works, and that one of its files is unreadable.
+func (c *client) failsToRead(name, phrase, format string, args ...any) {
+	c.Helper()
+	// The second fetch comes from the cache.
+	for range 2 {
+		_, err := c.get(format, args...).Files.ReadFile(name)
+		if err == nil || !strings.Contains(err.Error(), phrase) {
+			c.Errorf("%s\n got error: %v\nwant %q", fmt.Sprintf(format, args...), err, phrase)
+		}
+	}
+}
+
 func (c *client) cached() (paths []string) {
 	_ = filepath.WalkDir(c.options.CacheDir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {

@@ -14,6 +14,7 @@ func References(spec kappctrl.AppSpec) []Key {
 	r := references{}
 	for _, fetch := range spec.Fetch {
 		r.inline(fetch.Inline)
+		r.ref(Secret, fetch.Verify.Secret())
 		if credentials := CredentialsOf(&fetch); credentials != nil {
 			r.ref(Secret, *credentials)
 		}
@@ -35,19 +36,7 @@ func References(spec kappctrl.AppSpec) []Key {
 // CredentialsOf returns the field that names a fetch's Secret, to read or to
 // set, and nil for a fetch that takes no credentials.
 func CredentialsOf(fetch *kappctrl.Fetch) **kappctrl.Ref {
-	switch {
-	case fetch.Image != nil:
-		return &fetch.Image.SecretRef
-	case fetch.ImgpkgBundle != nil:
-		return &fetch.ImgpkgBundle.SecretRef
-	case fetch.HTTP != nil:
-		return &fetch.HTTP.SecretRef
-	case fetch.Git != nil:
-		return &fetch.Git.SecretRef
-	case fetch.HelmChart != nil && fetch.HelmChart.Repository != nil:
-		return &fetch.HelmChart.Repository.SecretRef
-	}
-	return nil
+	return fetch.Credentials()
 }
 
 type references map[Key]bool

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash"
+	"io"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/packaging/references"
@@ -62,8 +63,13 @@ func (in Inputs) FirstReleaseDigest() string {
 	files := sha256.New()
 	for _, name := range in.Files.Paths() {
 		// That release could not fetch a source with an unreadable file.
-		data, _ := in.Files.Read(name)
-		fmt.Fprintf(files, "%s\x00%d\x00%s", name, len(data), data)
+		content := in.Files.Content(name)
+		fmt.Fprintf(files, "%s\x00%d\x00", name, content.Size())
+		// The file is streamed, because this runs in the controller and a source may be large.
+		if stream, err := content.Open(); err == nil {
+			_, _ = io.Copy(files, stream)
+			_ = stream.Close()
+		}
 	}
 	spec := renderedPart(in.App.Spec)
 	d := newDigest()

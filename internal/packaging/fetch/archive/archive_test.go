@@ -74,15 +74,22 @@ func listing(t filetree.Tree, err error) string {
 	}
 	var entries []string
 	for _, name := range t.Paths() {
-		data, _ := t.Read(name)
+		data, err := t.ReadFile(name)
+		if err != nil {
+			return "error: " + err.Error()
+		}
 		entries = append(entries, name+"="+string(data))
 	}
 	return strings.Join(entries, " ")
 }
 
-func unpacked(data []byte, subPath string) (filetree.Tree, error) {
-	var files Files
-	if err := files.AddDownload("download.tgz", data); err != nil {
+func sectionOf(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+}
+
+func unpacked(t *testing.T, data []byte, subPath string) (filetree.Tree, error) {
+	files := New(t.Context(), nil)
+	if err := files.AddDownload("download.tgz", sectionOf(data)); err != nil {
 		return filetree.Tree{}, err
 	}
 	return files.Tree(subPath)
@@ -94,7 +101,7 @@ func TestEachFormatGivesTheSameFiles(t *testing.T) {
 	for name, data := range map[string][]byte{
 		"tar": tarOf(entries...), "tgz": gzipped(tarOf(entries...)), "zstd": encoder.EncodeAll(tarOf(entries...), nil), "zip": zipOf(entries...),
 	} {
-		if got := listing(unpacked(data, "")); got != "dir/a=1 link=1" {
+		if got := listing(unpacked(t, data, "")); got != "dir/a=1 link=1" {
 			t.Errorf("%s: %s", name, got)
 		}
 	}
@@ -109,7 +116,7 @@ func TestWhatTheRealTarWrites(t *testing.T) {
 		t.Fatal(err)
 	}
 	data := testbed.Run(t, exec.Command("tar", "-C", dir, "-cf", "-", "."))
-	if got := listing(unpacked([]byte(data), "")); got != "hard=1 "+long+"=1" {
+	if got := listing(unpacked(t, []byte(data), "")); got != "hard=1 "+long+"=1" {
 		t.Error(got)
 	}
 }
@@ -119,7 +126,7 @@ func TestSubPath(t *testing.T) {
 	for subPath, want := range map[string]string{
 		"app": "a=1 b=1", "./app/": "a=1 b=1", "current": "a=1 b=1", "apple": "apple=2", "ap": "is not in the source", "../x": "leaves the source",
 	} {
-		if got := listing(unpacked(data, subPath)); got != want && (!strings.HasPrefix(got, "error") || !strings.Contains(got, want)) {
+		if got := listing(unpacked(t, data, subPath)); got != want && (!strings.HasPrefix(got, "error") || !strings.Contains(got, want)) {
 			t.Errorf("%s: %s", subPath, got)
 		}
 	}
@@ -130,11 +137,29 @@ func TestAnEntryThatEscapesIsRefused(t *testing.T) {
 		tarOf("../a=1"), tarOf("a/../../b/"), tarOf("a->/etc"), tarOf("a->../b"), tarOf("a=>../b"),
 		tarOf("d/up->..", "a->d/up/../b"), zipOf("../a=1"), zipOf(`..\a=1`), zipOf("a->../b"),
 	} {
-		if got := listing(unpacked(data, "")); !strings.Contains(got, "leaves the source") {
+		if got := listing(unpacked(t, data, "")); !strings.Contains(got, "leaves the source") {
 			t.Errorf("archive %d: %s", i, got)
 		}
 	}
-	if got := listing(unpacked(tarOf("d/a=1", "link->d", "link/b=2"), "")); !strings.Contains(got, "through the symlink") {
+	if got := listing(unpacked(t, tarOf("d/a=1", "link->d", "link/b=2"), "")); !strings.Contains(got, "through the symlink") {
+		t.Error(got)
+	}
+}
+
+func TestALeadingSlashIsTheTopOfTheArchive(t *testing.T) {
+	for _, data := range [][]byte{tarOf("/", "/app/", "/app/a=1", "//app/b=>/app/a"), zipOf("/app/a=1", `\app\b=1`)} {
+		if got := listing(unpacked(t, data, "/app")); got != "a=1 b=1" {
+			t.Error(got)
+		}
+	}
+}
+
+func TestAFileThatIsTooLargeFailsOnlyItsReader(t *testing.T) {
+	files := New(t.Context(), nil)
+	if err := files.AddFile("big", filetree.MaxFileSize+1, nil); err != nil {
+		t.Fatal(err)
+	}
+	if got := listing(files.Tree("")); !strings.Contains(got, `"big" is larger than the limit of 128 MiB`) {
 		t.Error(got)
 	}
 }
@@ -143,7 +168,7 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 	entries := []string{"a=1", "b=" + strings.Repeat("\x00", 1500), "c=3"}
 	for name, data := range map[string][]byte{"tar": tarOf(entries...), "tgz": gzipped(tarOf(entries...)), "zip": zipOf(entries...)} {
 		for size := range len(data) {
-			if got := listing(unpacked(data[:size], "")); !strings.Contains(got, "truncated or damaged") {
+			if got := listing(unpacked(t, data[:size], "")); !strings.Contains(got, "truncated or damaged") {
 				t.Fatalf("%s cut to %d of %d bytes: %.80q", name, size, len(data), got)
 			}
 		}
@@ -152,16 +177,17 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	var huge bytes.Buffer
-	_ = tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "a", Size: filetree.MaxFileSize + 1})
+	_ = tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "a", Size: filetree.MaxSize + 1})
 	many := append(bytes.Repeat(tarOf("a/")[:tarBlock], filetree.MaxFiles+1), tarOf()...)
 	links := []string{"a=" + strings.Repeat("x", 1<<20)}
 	for i := range filetree.MaxSize >> 20 {
 		links = append(links, fmt.Sprintf("%d=>a", i))
 	}
 	for want, data := range map[string][]byte{
-		"larger than the limit of 128 MiB": gzipped(huge.Bytes()), "limit of 100000 files": many, "more than the limit of 512 MiB": tarOf(links...),
+		"unpacks to more than": gzipped(huge.Bytes()), "limit of 4096 bytes": tarOf(strings.Repeat("n", 5000) + "=1"),
+		"limit of 100000 files": many, "more than the limit of 512 MiB": tarOf(links...),
 	} {
-		if got := listing(unpacked(data, "")); !strings.Contains(got, want) {
+		if got := listing(unpacked(t, data, "")); !strings.Contains(got, want) {
 			t.Errorf("got %.100s, want %s", got, want)
 		}
 	}
@@ -179,9 +205,9 @@ func TestLayers(t *testing.T) {
 		"d/a=1 d/e/b=1 f=1 h=1": tarOf("h=>f"),
 		"z=2":                   tarOf(".wh..wh..opq=", "z=2"),
 	} {
-		var files Files
+		files := New(t.Context(), nil)
 		for _, layer := range [][]byte{lower, gzipped(upper)} {
-			if err := files.AddLayer(layer); err != nil {
+			if err := files.AddLayer(sectionOf(layer), 0); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -204,8 +230,9 @@ func TestUnpackUndoesPack(t *testing.T) {
 			files[fmt.Sprintf("%s%d.txt", name, i)] = bytes.Repeat([]byte{byte(i)}, random.IntN(1100))
 		}
 		want, _ := filetree.New(maps.Clone(files))
-		packed, err := Pack(want)
-		if got := listing(Unpack(packed)); err != nil || got != listing(want, nil) {
+		var packed bytes.Buffer
+		err := Pack(&packed, want)
+		if got := listing(Unpack(sectionOf(packed.Bytes()))); err != nil || got != listing(want, nil) {
 			t.Fatalf("%q: %v, %.100q", want.Paths(), err, got)
 		}
 	}
@@ -216,11 +243,12 @@ func FuzzUnpack(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var layers Files
-		_, _ = layers.AddLayer(tarOf("a=1", "d/a=1")), layers.AddLayer(data)
+		layers := New(t.Context(), nil)
+		_ = layers.AddLayer(sectionOf(tarOf("a=1", "d/a=1")), 0)
+		_ = layers.AddLayer(sectionOf(data), 0)
 		layered, _ := layers.Tree("")
-		downloaded, _ := unpacked(data, "")
-		stored, _ := Unpack(data)
+		downloaded, _ := unpacked(t, data, "")
+		stored, _ := Unpack(sectionOf(data))
 		for _, files := range []filetree.Tree{layered, downloaded, stored} {
 			for _, name := range files.Paths() {
 				if !filepath.IsLocal(name) {

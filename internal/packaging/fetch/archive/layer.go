@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"io"
 	"maps"
 	"path"
 	"strings"
@@ -13,18 +14,16 @@ const (
 
 // AddLayer puts an image layer on top of the earlier ones. Its whiteouts hide
 // what those hold, and never its own files.
-func (f *Files) AddLayer(data []byte) error {
-	layer := Files{count: f.count, size: f.size}
-	if err := layer.addTar(data, f.entries); err != nil {
+func (f *Files) AddLayer(raw io.Reader, size int64) error {
+	// The layer shares the disk and the limits, and has its own entries.
+	layer := *f
+	layer.entries = map[string]entry{}
+	if err := layer.addTar(raw, size, f.entries); err != nil {
 		return err
 	}
 	changes := layer.takeChanges()
 	maps.DeleteFunc(f.entries, func(name string, _ entry) bool { return changes.hide(name) })
-	if f.entries == nil {
-		f.entries = map[string]entry{}
-	}
 	maps.Copy(f.entries, layer.entries)
-	f.count, f.size = layer.count, layer.size
 	return nil
 }
 
@@ -61,12 +60,14 @@ func (f *Files) takeChanges() layerChanges {
 	return changes
 }
 
+// hide says whether the layer takes away a file of the layers below.
 func (c layerChanges) hide(name string) bool {
 	if c.replaced[name] {
 		return true
 	}
 	for name != "." {
-		if name = path.Dir(name); c.emptied[name] {
+		name = path.Dir(name)
+		if c.emptied[name] {
 			return true
 		}
 	}

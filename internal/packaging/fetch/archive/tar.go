@@ -2,12 +2,13 @@ package archive
 
 import (
 	"archive/tar"
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"path"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -16,39 +17,70 @@ import (
 
 const tarBlock = 512
 
+// A zstd decoder holds its window in memory. The first bound covers every
+// compression level up to 19, and the second is that of the zstd command.
+const (
+	usualZstdWindow   = 8 << 20
+	largestZstdWindow = 128 << 20
+)
+
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
 	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
 )
 
-// decompress looks at the content, because media types and file names are often wrong.
-func decompress(data []byte) (io.ReadCloser, error) {
-	raw := bytes.NewReader(data)
-	switch {
-	case bytes.HasPrefix(data, gzipMagic):
-		return gzip.NewReader(raw)
-	case bytes.HasPrefix(data, zstdMagic):
-		decoder, err := zstd.NewReader(raw, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
-		if err != nil {
-			return nil, err
-		}
-		return decoder.IOReadCloser(), nil
+// decompress looks at the content, because media types and file names are often
+// wrong. Until done is called, it holds memory for a decoder and for unpacking size bytes.
+func (f *Files) decompress(raw io.Reader, size int64) (stream io.Reader, done func(), err error) {
+	buffered := bufio.NewReaderSize(raw, 64<<10)
+	head, _ := buffered.Peek(zstd.HeaderMaxSize)
+	window := zstdWindow(head)
+	release, err := f.budget.Reserve(f.ctx, listingCost(size)+int64(window))
+	if err != nil {
+		return nil, nil, err
 	}
-	return io.NopCloser(raw), nil
+	switch {
+	case bytes.HasPrefix(head, gzipMagic):
+		stream, err = gzip.NewReader(buffered)
+	case bytes.HasPrefix(head, zstdMagic):
+		// With one goroutine, the decoder holds nothing that needs closing.
+		stream, err = zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
+	default:
+		stream = buffered
+	}
+	if err != nil {
+		release()
+		return nil, nil, damaged(err)
+	}
+	return stream, release, nil
 }
 
-// AddTar unpacks a tar file, plain or compressed with gzip or zstd.
-func (f *Files) AddTar(data []byte) error {
-	return f.addTar(data, nil)
+// zstdWindow returns the window to allow a stream that starts with head, or 0 if it is not zstd.
+func zstdWindow(head []byte) uint64 {
+	var header zstd.Header
+	if !bytes.HasPrefix(head, zstdMagic) {
+		return 0
+	}
+	_ = header.Decode(head)
+	window := header.WindowSize
+	if header.SingleSegment {
+		window = header.FrameContentSize
+	}
+	return min(max(window, usualZstdWindow), largestZstdWindow)
+}
+
+// AddTar unpacks a tar file of about size bytes, plain or compressed with gzip or zstd.
+func (f *Files) AddTar(raw io.Reader, size int64) error {
+	return f.addTar(raw, size, nil)
 }
 
 // addTar lets hard links refer to the entries in below.
-func (f *Files) addTar(data []byte, below map[string]entry) error {
-	stream, err := decompress(data)
+func (f *Files) addTar(raw io.Reader, size int64, below map[string]entry) error {
+	stream, done, err := f.decompress(raw, size)
 	if err != nil {
-		return damaged(err)
+		return err
 	}
-	defer stream.Close()
+	defer done()
 	// Admitting entries does not bound extended headers, or padding.
 	bounded := &io.LimitedReader{R: stream, N: filetree.MaxSize + 4*tarBlock*filetree.MaxFiles}
 	reader := tar.NewReader(bounded)
@@ -69,81 +101,40 @@ func (f *Files) addTar(data []byte, below map[string]entry) error {
 		return damaged(err)
 	}
 	if bounded.N == 0 {
-		return fmt.Errorf("the source unpacks to more than the limit of %d MiB", filetree.MaxSize>>20)
+		return errUnpacksTooLarge
 	}
 	return nil
 }
 
 func (f *Files) addTarEntry(header *tar.Header, content io.Reader, below map[string]entry) error {
+	// A name may be a slice of a large extended header, which it would keep in memory.
+	name := strings.Clone(header.Name)
 	switch header.Typeflag {
 	case tar.TypeReg, tar.TypeGNUSparse, tar.TypeCont:
-		return f.AddFile(header.Name, header.Size, content)
+		return f.AddFile(name, header.Size, content)
 	case tar.TypeSymlink:
-		return f.AddLink(header.Name, header.Linkname)
+		return f.AddLink(name, strings.Clone(header.Linkname))
 	case tar.TypeLink:
-		return f.addHardLink(header.Name, header.Linkname, below)
+		return f.addHardLink(name, header.Linkname, below)
 	case tar.TypeXGlobalHeader:
 		return f.AddFolder(".")
 	}
 	// Devices and pipes have no content, like folders.
-	return f.AddFolder(header.Name)
+	return f.AddFolder(name)
 }
 
 func (f *Files) addHardLink(name, target string, below map[string]entry) error {
-	original, found := f.entries[path.Clean(target)]
+	clean, _ := filetree.Clean(target)
+	original, found := f.entries[clean]
 	if !found {
-		original, found = below[path.Clean(target)]
+		original, found = below[clean]
 	}
 	if !found {
-		return fmt.Errorf("hard link %q leaves the source: %q is no file of the archive", name, target)
+		reason := fmt.Sprintf("is a hard link that leaves the source: %.100q is no file of the archive", target)
+		return f.AddContent(name, filetree.Unreadable(filetree.Fault{Reason: reason}))
 	}
-	clean, err := f.admit(name, int64(len(original.data)))
-	if err == nil {
-		f.entries[clean] = original
+	if original.link != "" {
+		return f.AddLink(name, original.link)
 	}
-	return err
-}
-
-// Pack writes a tar file that depends on nothing but the tree's paths and contents.
-func Pack(files filetree.Tree) ([]byte, error) {
-	var out bytes.Buffer
-	out.Grow(int(files.Size()) + 2*tarBlock*(len(files.Paths())+1))
-	writer := tar.NewWriter(&out)
-	for _, name := range files.Paths() {
-		data, err := files.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		if err := writer.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: int64(len(data))}); err != nil {
-			return nil, err
-		}
-		if _, err := writer.Write(data); err != nil {
-			return nil, err
-		}
-	}
-	err := writer.Close()
-	return out.Bytes(), err
-}
-
-// Unpack reads what Pack wrote. The tree shares packed's memory.
-func Unpack(packed []byte) (filetree.Tree, error) {
-	var builder filetree.Builder
-	stream := bytes.NewReader(packed)
-	reader := tar.NewReader(stream)
-	for {
-		header, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return builder.Tree()
-		}
-		if err != nil {
-			return filetree.Tree{}, damaged(err)
-		}
-		rest := packed[len(packed)-stream.Len():]
-		if header.Size < 0 || header.Size > int64(len(rest)) {
-			return filetree.Tree{}, damaged(io.ErrUnexpectedEOF)
-		}
-		if err := builder.Add(header.Name, rest[:header.Size:header.Size]); err != nil {
-			return filetree.Tree{}, err
-		}
-	}
+	return f.AddContent(name, original.content)
 }

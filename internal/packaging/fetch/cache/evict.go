@@ -31,7 +31,8 @@ func (c *Cache) evict() {
 	slices.SortFunc(files, func(a, b storedFile) int { return b.used.Compare(a.used) })
 	var total int64
 	for _, file := range files {
-		if total += file.size; total > c.limit {
+		total += file.size
+		if total > c.limit {
 			_ = os.Remove(file.path)
 		}
 	}

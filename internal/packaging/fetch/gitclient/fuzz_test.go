@@ -5,18 +5,19 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"io/fs"
+	"maps"
 	"net"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/storage/memory"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"berth.dev/berth/internal/packaging/fetch/archive"
 	"berth.dev/berth/internal/packaging/fetch/web"
 )
 
@@ -40,30 +41,33 @@ func sampleObjects() (*memory.Storage, string) {
 	return objects, treeEntry("100644 a", file) + treeEntry("120000 b", file) + treeEntry("40000 d", folder) + treeEntry("160000 m", file)
 }
 
+func packOf(objects *memory.Storage) []byte {
+	var pack bytes.Buffer
+	_, _ = packfile.NewEncoder(&pack, objects, false).Encode(slices.Collect(maps.Keys(objects.Objects)), 2)
+	return pack.Bytes()
+}
+
 // The fuzzer writes a pack, and also a folder's listing, which it could not get past a pack's checksums.
 func FuzzUnpack(f *testing.F) {
 	objects, listing := sampleObjects()
-	pack := bytes.NewBufferString("0008NAK\n")
 	text := strings.Repeat("text ", 50)
-	hashes := []plumbing.Hash{put(objects, plumbing.TreeObject, listing), put(objects, plumbing.BlobObject, text), put(objects, plumbing.BlobObject, text+"!")}
-	if _, err := packfile.NewEncoder(pack, objects, false).Encode(hashes, 2); err != nil {
-		f.Fatal(err)
-	}
-	f.Add(pack.Bytes(), listing)
-	f.Add(append([]byte("0008NAK\n"), deltaPack(100)...), "")
-	f.Fuzz(func(t *testing.T, answer []byte, listing string) {
-		if unpacked, err := unpack(packp.NewUploadRequest(), answer); err == nil {
-			for hash, stored := range unpacked.Objects {
-				if stored.Hash() != hash {
-					t.Errorf("%s is filed under %s", stored.Hash(), hash)
+	put(objects, plumbing.BlobObject, text)
+	put(objects, plumbing.BlobObject, text+"!")
+	f.Add(packOf(objects), listing)
+	f.Fuzz(func(t *testing.T, pack []byte, listing string) {
+		if expanded, err := expand(t.Context(), nil, bytes.NewReader(pack)); err == nil {
+			for hash, stored := range expanded.byHash {
+				if text, err := stored.text(); err == nil && plumbing.ComputeHash(stored.kind, text) != hash {
+					t.Errorf("other content is filed under %s", hash)
 				}
 			}
 		}
 		// No blob is a .gitmodules with a url, so nothing is fetched.
 		objects, _ := sampleObjects()
-		root, err := object.GetTree(objects, put(objects, plumbing.TreeObject, listing))
-		walk := walker{within: "."}
-		if err != nil || walk.addFolder(t.Context(), mount{root: root, at: "."}, root, ".") != nil {
+		root := put(objects, plumbing.TreeObject, listing)
+		expanded, err := expand(t.Context(), nil, bytes.NewReader(packOf(objects)))
+		walk := walker{within: ".", files: archive.New(t.Context(), nil)}
+		if err != nil || walk.addFolder(t.Context(), mount{remote: &Remote{fetched: expanded}, root: root, at: "."}, root, ".") != nil {
 			return
 		}
 		files, _ := walk.files.Tree("")

@@ -3,6 +3,7 @@ package gitclient
 import (
 	"bytes"
 	"errors"
+	"net"
 	"os"
 
 	"github.com/skeema/knownhosts"
@@ -23,7 +24,7 @@ func readKnownHosts(text []byte, dir string) (*knownhosts.HostKeyDB, error) {
 	}
 	defer os.Remove(file.Name())
 	_, err = file.Write(entries)
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
 	known, err := knownhosts.NewDB(file.Name())
@@ -31,6 +32,16 @@ func readKnownHosts(text []byte, dir string) (*knownhosts.HostKeyDB, error) {
 		return nil, errKnownHosts
 	}
 	return known, nil
+}
+
+// nameInKnownHosts returns the address to check a host key under. Like ssh, it
+// falls back to the bare host name if there is no entry for [HOST]:PORT.
+func nameInKnownHosts(known *knownhosts.HostKeyDB, address string) string {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil || len(known.HostKeys(address)) > 0 {
+		return address
+	}
+	return net.JoinHostPort(host, "22")
 }
 
 // readableEntries passes over lines that hold no key of a known type, as ssh

@@ -1,152 +1,168 @@
 package gitclient
 
 import (
-	"bytes"
+	"bufio"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
-	"github.com/go-git/go-git/v5/storage/memory"
 
 	"berth.dev/berth/internal/base/filetree"
+	"berth.dev/berth/internal/packaging/fetch/spool"
 )
 
-// maxObjects leaves room for the folders and commits around a tree's files.
-const maxObjects = 5 * filetree.MaxFiles
+const (
+	// maxObjects leaves room for the folders and commits around a tree's files.
+	maxObjects = 5 * filetree.MaxFiles
+	// objectCost is about how many bytes of memory the index takes for each object.
+	objectCost = 250
+)
 
-// fetchCommit downloads one commit without its history where the server allows
-// that. Otherwise it searches depth commits of every branch and tag; 0 means all.
-func (r *Remote) fetchCommit(ctx context.Context, commit string, depth int) (*object.Commit, error) {
-	refs, err := r.refs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var wants []plumbing.Hash
-	if tip, ok := tipFor(refs, commit); ok {
-		wants, depth = []plumbing.Hash{tip}, 1
-	} else if IsCommit(commit) && refs.Capabilities.Supports(capability.AllowReachableSHA1InWant) {
-		wants, depth = []plumbing.Hash{plumbing.NewHash(commit)}, 1
-	} else if wants = branchAndTagTips(refs); len(wants) == 0 {
-		return nil, errors.New("the repository has no commits")
-	}
-	request := uploadRequest(refs.Capabilities, wants, depth)
-	answer, err := r.upload(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	objects, err := unpack(request, answer)
-	if err != nil {
-		return nil, fmt.Errorf("downloading commit %s: %w", commit, err)
-	}
-	return findCommit(objects, commit, depth)
+var errPackTooLarge = fmt.Errorf("the pack expands to more than the limit of %d MiB", filetree.MaxSize>>20)
+
+// expansion writes each object of a pack, whole, into one temporary file.
+// go-git's own parser would hold them all in memory.
+type expansion struct {
+	objects *objects
+	data    *spool.File
+	// room is how many more bytes the pack may expand to.
+	room int64
+	// A delta names its base by its place in the pack or by its hash. The base may come later.
+	deltasOnPlace map[int64][]delta
+	deltasOnHash  map[plumbing.Hash][]delta
+	// ready holds the whole objects whose deltas are still to be applied.
+	ready []*storedObject
 }
 
-func uploadRequest(offered *capability.List, wants []plumbing.Hash, depth int) *packp.UploadRequest {
-	request := packp.NewUploadRequestFromCapabilities(offered)
-	request.Capabilities.Delete(capability.ThinPack)
-	request.Wants = wants
-	if offered.Supports(capability.NoProgress) {
-		_ = request.Capabilities.Set(capability.NoProgress)
-	}
-	if depth > 0 && offered.Supports(capability.Shallow) {
-		_ = request.Capabilities.Set(capability.Shallow)
-		request.Depth = packp.DepthCommits(depth)
-	}
-	return request
+// delta is the instructions for the object at a place in the pack.
+type delta struct {
+	place        int64
+	instructions *io.SectionReader
 }
 
-func unpack(request *packp.UploadRequest, answer []byte) (*memory.Storage, error) {
-	response := packp.NewUploadPackResponse(&packp.UploadPackRequest{UploadRequest: *request})
-	if err := response.Decode(io.NopCloser(bytes.NewReader(answer))); err != nil {
-		return nil, err
-	}
-	var stream io.Reader = response
-	if request.Capabilities.Supports(capability.Sideband64k) {
-		stream = sideband.NewDemuxer(sideband.Sideband64k, response)
-	} else if request.Capabilities.Supports(capability.Sideband) {
-		stream = sideband.NewDemuxer(sideband.Sideband, response)
-	}
-	pack, err := io.ReadAll(stream)
-	if err == nil {
-		err = checkPackSize(pack)
-	}
-	if err != nil {
-		return nil, err
-	}
-	objects := memory.NewStorage()
-	return objects, packfile.UpdateObjectStorage(objects, bytes.NewReader(pack))
-}
-
-// checkPackSize adds up what a pack would expand to, before anything that large is allocated.
-func checkPackSize(pack []byte) error {
-	scanner := packfile.NewScanner(bytes.NewReader(pack))
+// expand returns a pack's objects, which stay readable until ctx ends.
+func expand(ctx context.Context, budget *spool.Budget, pack io.Reader) (*objects, error) {
+	scanner := packfile.NewScanner(pack)
 	_, count, err := scanner.Header()
-	if err == nil && count > maxObjects {
-		return fmt.Errorf("the pack has more than the limit of %d objects", maxObjects)
+	if err != nil {
+		return nil, damagedPack(err)
 	}
-	var total uint64
-	for ; err == nil && count > 0; count-- {
-		var size uint64
-		size, err = nextObjectSize(scanner)
-		if total += min(size, filetree.MaxSize+1); total > filetree.MaxSize {
-			return fmt.Errorf("the pack expands to more than the limit of %d MiB", filetree.MaxSize>>20)
+	if count > maxObjects {
+		return nil, fmt.Errorf("the pack has more than the limit of %d objects", maxObjects)
+	}
+	release, err := budget.Reserve(ctx, 1<<20+int64(count)*objectCost)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	e := expansion{
+		objects:       &objects{byHash: map[plumbing.Hash]*storedObject{}},
+		data:          spool.New(ctx),
+		room:          filetree.MaxSize,
+		deltasOnPlace: map[int64][]delta{},
+		deltasOnHash:  map[plumbing.Hash][]delta{},
+	}
+	for range count {
+		if err := e.readObject(scanner); err != nil {
+			return nil, damagedPack(err)
 		}
 	}
+	if err := e.applyDeltas(); err != nil {
+		return nil, damagedPack(err)
+	}
+	return e.objects, nil
+}
+
+func damagedPack(err error) error {
+	if errors.Is(err, errPackTooLarge) {
+		return err
+	}
+	return fmt.Errorf("the pack is truncated or damaged: %w", err)
+}
+
+func (e *expansion) readObject(scanner *packfile.Scanner) error {
+	header, err := scanner.NextObjectHeader()
 	if err != nil {
-		return fmt.Errorf("the pack is truncated or damaged: %w", err)
+		return err
+	}
+	inflate := func(w io.Writer) error {
+		_, _, err := scanner.NextObject(w)
+		return err
+	}
+	if !header.Type.IsDelta() {
+		return e.store(header.Offset, header.Type, header.Length, inflate)
+	}
+	if err := e.claim(header.Length); err != nil {
+		return err
+	}
+	instructions, _, err := e.data.Append(inflate)
+	waiting := delta{place: header.Offset, instructions: instructions}
+	if header.Type == plumbing.OFSDeltaObject {
+		e.deltasOnPlace[header.OffsetReference] = append(e.deltasOnPlace[header.OffsetReference], waiting)
+	} else {
+		e.deltasOnHash[header.Reference] = append(e.deltasOnHash[header.Reference], waiting)
+	}
+	return err
+}
+
+// claim counts bytes against the limit before they are written.
+func (e *expansion) claim(size int64) error {
+	if size < 0 || size > e.room {
+		return errPackTooLarge
+	}
+	e.room -= size
+	return nil
+}
+
+// store files an object under the hash of what write writes. So a commit's hash
+// vouches for every file that is found through it, whatever the server sent.
+func (e *expansion) store(place int64, kind plumbing.ObjectType, size int64, write func(io.Writer) error) error {
+	if err := e.claim(size); err != nil {
+		return err
+	}
+	hasher := plumbing.NewHasher(kind, size)
+	content, checksum, err := e.data.Append(func(w io.Writer) error { return write(io.MultiWriter(w, hasher)) })
+	if err != nil {
+		return err
+	}
+	if content.Size() != size {
+		return errors.New("an object does not have its stated size")
+	}
+	stored := &storedObject{hash: hasher.Sum(), kind: kind, place: place, content: content, checksum: checksum}
+	e.objects.byHash[stored.hash] = stored
+	e.ready = append(e.ready, stored)
+	return nil
+}
+
+func (e *expansion) applyDeltas() error {
+	for len(e.ready) > 0 {
+		base := e.ready[len(e.ready)-1]
+		e.ready = e.ready[:len(e.ready)-1]
+		waiting := append(e.deltasOnPlace[base.place], e.deltasOnHash[base.hash]...)
+		delete(e.deltasOnPlace, base.place)
+		delete(e.deltasOnHash, base.hash)
+		for _, next := range waiting {
+			if err := e.applyDelta(base, next); err != nil {
+				return err
+			}
+		}
+	}
+	if len(e.deltasOnPlace)+len(e.deltasOnHash) > 0 {
+		return errors.New("a delta has no base")
 	}
 	return nil
 }
 
-func nextObjectSize(scanner *packfile.Scanner) (uint64, error) {
-	header, err := scanner.NextObjectHeader()
+func (e *expansion) applyDelta(base *storedObject, next delta) error {
+	instructions := bufio.NewReader(next.instructions)
+	size, err := readDeltaSizes(instructions, base.content.Size())
 	if err != nil {
-		return 0, err
+		return err
 	}
-	size := uint64(header.Length)
-	if size > filetree.MaxSize {
-		return size, nil
-	}
-	var start firstBytes
-	if _, _, err := scanner.NextObject(&start); err != nil || !header.Type.IsDelta() {
-		return size, err
-	}
-	// A delta opens with the sizes of its base and its result.
-	_, n := binary.Uvarint(start)
-	result, m := binary.Uvarint(start[max(n, 0):])
-	if n <= 0 || m <= 0 {
-		return 0, errors.New("a delta has no sizes")
-	}
-	return max(size, result), nil
-}
-
-func findCommit(objects *memory.Storage, prefix string, depth int) (*object.Commit, error) {
-	var found []plumbing.Hash
-	for hash := range objects.Commits {
-		if strings.HasPrefix(hash.String(), prefix) {
-			found = append(found, hash)
-		}
-	}
-	// `git ls-remote` shows an annotated tag's own hash, and git accepts that for its commit.
-	if tag, err := object.GetTag(objects, plumbing.NewHash(prefix)); err == nil {
-		return tag.Commit()
-	}
-	switch {
-	case len(found) == 1:
-		return object.GetCommit(objects, found[0])
-	case len(found) > 1:
-		return nil, fmt.Errorf("%d commits start with %s; write the whole hash", len(found), prefix)
-	case depth > 0:
-		return nil, fmt.Errorf("commit %s is not within depth %d of any branch or tag; raise depth, or remove it", prefix, depth)
-	}
-	return nil, fmt.Errorf("no branch or tag of the repository has the commit %s", prefix)
+	return e.store(next.place, base.kind, size, func(w io.Writer) error {
+		return applyInstructions(w, instructions, base.content, size)
+	})
 }

@@ -1,85 +1,80 @@
 package gitclient
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"strings"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/net/proxy"
 
+	"berth.dev/berth/internal/packaging/fetch/spool"
 	"berth.dev/berth/internal/packaging/fetch/web"
 )
 
-func (r *Remote) refsOverSSH(ctx context.Context) (*packp.AdvRefs, error) {
-	return web.Retry(ctx, r.client.Patience, func() (*packp.AdvRefs, error) {
-		refs, _, err := r.converse(ctx, []byte("0000"))
-		return refs, err
+// advertiseOverSSH hears the server's greeting, and asks for nothing.
+func (r *Remote) advertiseOverSSH(ctx context.Context, protocol version) (*spool.File, error) {
+	return r.converse(ctx, protocol, []byte(flushPacket))
+}
+
+// converse runs git-upload-pack, and again after a fault that may pass. It returns all that the server sent.
+func (r *Remote) converse(ctx context.Context, protocol version, message []byte) (*spool.File, error) {
+	return web.Retry(ctx, r.client.Patience, func() (*spool.File, error) {
+		done, err := r.client.Web.WaitForHost(ctx, r.url)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+		client, err := r.dial(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer client.Close()
+		defer context.AfterFunc(ctx, func() { _ = client.Close() })()
+		return r.runUploadPack(ctx, client, protocol, message)
 	})
 }
 
-func (r *Remote) uploadOverSSH(ctx context.Context, message []byte) ([]byte, error) {
-	return web.Retry(ctx, r.client.Patience, func() ([]byte, error) {
-		_, answer, err := r.converse(ctx, message)
-		return answer, err
-	})
-}
-
-// converse runs git-upload-pack once: the server lists its refs, hears one message, and answers.
-func (r *Remote) converse(ctx context.Context, message []byte) (*packp.AdvRefs, []byte, error) {
-	client, err := r.dial(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer client.Close()
-	defer context.AfterFunc(ctx, func() { _ = client.Close() })()
+func (r *Remote) runUploadPack(ctx context.Context, client *ssh.Client, protocol version, message []byte) (*spool.File, error) {
 	session, err := client.NewSession()
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w: %w", io.ErrUnexpectedEOF, err)
+		return nil, fmt.Errorf("%w: %w", io.ErrUnexpectedEOF, err)
+	}
+	if protocol != version0 {
+		// A server that refuses the variable answers in version 0.
+		_ = session.Setenv("GIT_PROTOCOL", string(protocol))
 	}
 	var complaint firstBytes
 	session.Stderr = &complaint
-	// These fail only once the command has started.
-	in, _ := session.StdinPipe()
+	session.Stdin = bytes.NewReader(message)
+	// This fails only once the command has started.
 	out, _ := session.StdoutPipe()
 	if err := session.Start("git-upload-pack " + shellQuote(r.pathOnServer())); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	refs, answer, err := r.exchange(in, out, message)
-	if err != nil && len(answer) == 0 && refs != nil {
-		return nil, nil, err // past the size limit, with the server still sending
+	answer, err := web.Spool(ctx, out, r.client.Web.Limit(ctx))
+	if err != nil {
+		return nil, err
 	}
-	_ = in.Close()
-	_, _ = io.CopyN(io.Discard, out, r.client.MaxBytes)
-	_ = session.Close()
-	switch exit := session.Wait().(type) { //nolint:errorlint // Wait wraps nothing
-	case nil:
-		return refs, answer, err
-	case *ssh.ExitError:
-		return nil, nil, fmt.Errorf("the server said: %q", cmp.Or(strings.TrimSpace(string(complaint)), exit.Error()))
-	default:
-		return nil, nil, cmp.Or(ctx.Err(), fmt.Errorf("the connection dropped: %w", io.ErrUnexpectedEOF))
+	err = session.Wait()
+	// The end of the file is that of the input, at a server that had read all that it needed.
+	if err == nil || errors.Is(err, io.EOF) {
+		return answer, nil
 	}
+	_ = answer.Close()
+	if exit, exited := errors.AsType[*ssh.ExitError](err); exited {
+		return nil, &refusal{cmp.Or(strings.TrimSpace(string(complaint)), exit.Error())}
+	}
+	return nil, cmp.Or(ctx.Err(), fmt.Errorf("the connection dropped: %w", io.ErrUnexpectedEOF))
 }
 
-func (r *Remote) exchange(in io.WriteCloser, out io.Reader, message []byte) (*packp.AdvRefs, []byte, error) {
-	refs := packp.NewAdvRefs()
-	if err := refs.Decode(io.LimitReader(out, r.client.MaxBytes)); err != nil {
-		return nil, nil, err
-	}
-	if _, err := in.Write(message); err != nil {
-		return nil, nil, err
-	}
-	_ = in.Close()
-	answer, err := web.ReadAll(out, r.client.MaxBytes)
-	return refs, answer, err
-}
-
+// pathOnServer keeps a path from being taken for an option, and lets ~ stand for a home folder.
 func (r *Remote) pathOnServer() string {
 	if strings.HasPrefix(r.url.Path, "/~") {
 		return r.url.Path[1:]
@@ -95,7 +90,8 @@ func shellQuote(text string) string {
 }
 
 func (r *Remote) dial(ctx context.Context) (*ssh.Client, error) {
-	address := net.JoinHostPort(r.url.Hostname(), cmp.Or(r.url.Port(), "22"))
+	// ssh looks a host up in known_hosts in lower case.
+	address := net.JoinHostPort(strings.ToLower(r.url.Hostname()), cmp.Or(r.url.Port(), "22"))
 	config, release, err := r.sshConfig(ctx, address)
 	if err != nil {
 		return nil, err
@@ -108,7 +104,7 @@ func (r *Remote) dial(ctx context.Context) (*ssh.Client, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	watched := watchedConn{conn, r.client.Patience.Stall, func(n int) { web.Count(ctx, n) }}
+	watched := watchedConn{Conn: conn, stall: r.client.Patience.Stall, onRead: func(n int) { web.Count(ctx, n) }}
 	secured, channels, requests, err := ssh.NewClientConn(watched, address, config)
 	if err != nil {
 		return nil, err
@@ -134,6 +130,7 @@ func (c watchedConn) Read(p []byte) (int, error) {
 type firstBytes []byte
 
 func (b *firstBytes) Write(p []byte) (int, error) {
-	*b = append(*b, p[:min(len(p), 300-len(*b))]...)
+	const kept = 300
+	*b = append(*b, p[:min(len(p), kept-len(*b))]...)
 	return len(p), nil
 }

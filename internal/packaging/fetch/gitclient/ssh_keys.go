@@ -48,9 +48,10 @@ func (r *Remote) checkHostKey(config *ssh.ClientConfig, address string) error {
 	if err != nil {
 		return err
 	}
-	config.HostKeyAlgorithms = known.HostKeyAlgorithms(address)
+	listedAs := nameInKnownHosts(known, address)
+	config.HostKeyAlgorithms = known.HostKeyAlgorithms(listedAs)
 	config.HostKeyCallback = func(host string, remote net.Addr, key ssh.PublicKey) error {
-		if known.HostKeyCallback()(host, remote, key) != nil {
+		if known.HostKeyCallback()(listedAs, remote, key) != nil {
 			return fmt.Errorf("the host key of %s (%s) is not in %s; check it, then add it with ssh-keyscan",
 				host, ssh.FingerprintSHA256(key), where)
 		}
@@ -59,17 +60,20 @@ func (r *Remote) checkHostKey(config *ssh.ClientConfig, address string) error {
 	return nil
 }
 
+// knownHosts returns the Secret's host keys, or else the user's, and a name for them.
 func (r *Remote) knownHosts() (_ *knownhosts.HostKeyDB, where string, err error) {
-	text, where := r.credentials.KnownHosts, "ssh-knownhosts"
+	text := r.credentials.KnownHosts
+	where = "ssh-knownhosts"
 	if len(text) == 0 {
 		where = "~/.ssh/known_hosts"
-		if text, err = os.ReadFile(ownSSHFile("known_hosts")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		text, err = os.ReadFile(ownSSHFile("known_hosts"))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, "", err
 		}
 	}
 	dir, err := r.client.Scratch()
 	if err != nil {
-		return nil, "", err
+		dir = os.TempDir()
 	}
 	known, err := readKnownHosts(text, dir)
 	if err != nil {

@@ -1,13 +1,17 @@
 package web
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
+
+	"berth.dev/berth/internal/packaging/fetch/spool"
 )
 
-type meterKey struct{}
+type (
+	meterKey struct{}
+	limitKey struct{}
+)
 
 // WithMeter returns a context whose transfers report their bytes to count,
 // possibly from several goroutines.
@@ -17,16 +21,35 @@ func WithMeter(ctx context.Context, count func(bytes int)) context.Context {
 
 // Count reports bytes to the context's meter, if it has one.
 func Count(ctx context.Context, bytes int) {
-	if count, ok := ctx.Value(meterKey{}).(func(int)); ok && bytes > 0 {
+	count, found := ctx.Value(meterKey{}).(func(int))
+	if found && bytes > 0 {
 		count(bytes)
 	}
 }
 
-// wholeBody is a response's body that is already in memory.
-type wholeBody struct{ *bytes.Buffer }
+// WithLimit returns a context whose responses have a lower bound than
+// Options.MaxBytes. It is for answers that will be read into memory.
+func WithLimit(ctx context.Context, bytes int64) context.Context {
+	return context.WithValue(ctx, limitKey{}, bytes)
+}
 
-func (wholeBody) Close() error { return nil }
+// Limit returns the bound on one response in this context.
+func (t *Transport) Limit(ctx context.Context) int64 {
+	if limit, found := ctx.Value(limitKey{}).(int64); found {
+		return limit
+	}
+	return t.options.MaxBytes
+}
 
+// spooledBody is a response's body that has arrived whole.
+type spooledBody struct {
+	io.Reader
+	file *spool.File
+}
+
+func (b spooledBody) Close() error { return b.file.Close() }
+
+// watchedBody reports each read.
 type watchedBody struct {
 	io.ReadCloser
 	onRead func(bytes int)
@@ -38,16 +61,18 @@ func (b watchedBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// ReadAll reads a download of at most limit bytes.
-func ReadAll(r io.Reader, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+// Spool stores a download of at most limit bytes. The file lasts as long as ctx.
+func Spool(ctx context.Context, download io.Reader, limit int64) (*spool.File, error) {
+	file := spool.New(ctx)
+	size, err := io.Copy(file, io.LimitReader(download, limit+1))
+	if err == nil && size <= limit {
+		return file, nil
+	}
+	_ = file.Close()
 	if err != nil {
-		return nil, fmt.Errorf("the download broke off after %d bytes: %w", len(data), err)
+		return nil, fmt.Errorf("the download broke off after %d bytes: %w", size, err)
 	}
-	if int64(len(data)) > limit {
-		return nil, tooLarge(limit)
-	}
-	return data, nil
+	return nil, tooLarge(limit)
 }
 
 func tooLarge(limit int64) error {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+
+	"berth.dev/berth/internal/packaging/fetch/spool"
 )
 
 // A Login is for HTTP basic authentication. The zero value is anonymous.
@@ -15,7 +17,7 @@ type Login struct{ Username, Password string }
 // LoginIn returns the login that is written into an address.
 func LoginIn(u *url.URL) Login {
 	password, _ := u.User.Password()
-	return Login{u.User.Username(), password}
+	return Login{Username: u.User.Username(), Password: password}
 }
 
 // A Request is a GET, or a POST if it has a body.
@@ -29,9 +31,10 @@ type Request struct {
 // A Response has the status 200 or 304.
 type Response struct {
 	// URL is where redirects ended.
-	URL         *url.URL
-	Header      http.Header
-	Body        []byte
+	URL    *url.URL
+	Header http.Header
+	// Body lasts as long as the request's context.
+	Body        *spool.File
 	NotModified bool
 }
 
@@ -47,26 +50,32 @@ func (e *StatusError) Error() string {
 func (t *Transport) Do(ctx context.Context, r Request) (Response, error) {
 	request, err := r.build(ctx)
 	if err != nil {
-		return Response{}, withoutURL(err)
+		return Response{}, WithoutURL(err)
 	}
-	response, err := (&http.Client{Transport: t, CheckRedirect: refuseDowngrade}).Do(request)
+	client := http.Client{Transport: t, CheckRedirect: refuseDowngrade}
+	response, err := client.Do(request) //nolint:bodyclose // the body is a spool.File, which ends with ctx
 	if err != nil {
-		return Response{}, withoutURL(err)
+		return Response{}, WithoutURL(err)
 	}
-	defer response.Body.Close()
 	conditional := r.Header.Get("If-None-Match") != "" || r.Header.Get("If-Modified-Since") != ""
 	notModified := conditional && response.StatusCode == http.StatusNotModified
 	if response.StatusCode != http.StatusOK && !notModified {
 		return Response{}, &StatusError{response.StatusCode}
 	}
-	return Response{response.Request.URL, response.Header, response.Body.(wholeBody).Bytes(), notModified}, nil
+	return Response{
+		URL:         response.Request.URL,
+		Header:      response.Header,
+		Body:        response.Body.(spooledBody).file,
+		NotModified: notModified,
+	}, nil
 }
 
 func (r Request) build(ctx context.Context) (*http.Request, error) {
-	method, target := http.MethodGet, *r.URL
+	method := http.MethodGet
 	if r.Body != nil {
 		method = http.MethodPost
 	}
+	target := *r.URL
 	target.User = nil
 	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(r.Body))
 	if err != nil {
@@ -88,8 +97,8 @@ func refuseDowngrade(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// withoutURL drops net/http's mention of the address, whose query may be a credential.
-func withoutURL(err error) error {
+// WithoutURL drops net/http's mention of the address, whose query may be a credential.
+func WithoutURL(err error) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return failure.Err
 	}

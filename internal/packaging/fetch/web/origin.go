@@ -13,10 +13,7 @@ import (
 // from the first host. net/http alone would hand them to a subdomain, or to
 // another port.
 func guardRedirect(request *http.Request) error {
-	first, hops := request, 0
-	for first.Response != nil && first.Response.Request != nil {
-		first, hops = first.Response.Request, hops+1
-	}
+	first, hops := redirectChain(request)
 	if hops > 10 {
 		return errors.New("stopped after 10 redirects")
 	}
@@ -33,14 +30,32 @@ func guardRedirect(request *http.Request) error {
 	return nil
 }
 
+// FirstRequest returns the request whose redirects led to this one, or this one.
+func FirstRequest(request *http.Request) *http.Request {
+	first, _ := redirectChain(request)
+	return first
+}
+
+func redirectChain(request *http.Request) (first *http.Request, hops int) {
+	first = request
+	for first.Response != nil && first.Response.Request != nil {
+		first = first.Response.Request
+		hops++
+	}
+	return first, hops
+}
+
 // SameOrigin says whether a credential that is meant for one address may go to another.
 func SameOrigin(meant, other *url.URL) bool {
-	if meant.Scheme == "http" && other.Scheme == "https" && meant.Port() == "" && other.Port() == "" {
+	upgraded := meant.Scheme == "http" && other.Scheme == "https"
+	defaultPorts := meant.Port() == "" && other.Port() == ""
+	if upgraded && defaultPorts {
 		return strings.EqualFold(meant.Host, other.Host)
 	}
 	return meant.Scheme == other.Scheme && strings.EqualFold(address(meant), address(other))
 }
 
+// address returns HOST:PORT, with the scheme's port if none is written.
 func address(u *url.URL) string {
 	port := u.Port()
 	if port == "" {

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -33,13 +32,18 @@ const longestRetryAfter = time.Minute
 
 // OrDefault fills in the zero fields.
 func (p Patience) OrDefault() Patience {
-	return Patience{cmp.Or(p.Stall, 30*time.Second), cmp.Or(p.Attempts, 4), cmp.Or(p.FirstDelay, 500*time.Millisecond)}
+	return Patience{
+		Stall:      cmp.Or(p.Stall, 30*time.Second),
+		Attempts:   cmp.Or(p.Attempts, 4),
+		FirstDelay: cmp.Or(p.FirstDelay, 500*time.Millisecond),
+	}
 }
 
 // Retry calls try until it succeeds, fails for good or runs out of attempts.
 func Retry[T any](ctx context.Context, patience Patience, try func() (T, error)) (T, error) {
 	delays := backoff.NewExponentialBackOff()
-	delays.InitialInterval, delays.Multiplier = patience.FirstDelay, 2
+	delays.InitialInterval = patience.FirstDelay
+	delays.Multiplier = 2
 	attempts := 0
 	result, err := backoff.Retry(ctx, func() (T, error) {
 		attempts++
@@ -57,6 +61,7 @@ func Retry[T any](ctx context.Context, patience Patience, try func() (T, error))
 
 var errStalled = errors.New("the server stopped answering")
 
+// mayPass says whether another attempt could end differently.
 func mayPass(err error) bool {
 	if busy, ok := errors.AsType[*busyError](err); ok {
 		return busy.wait <= longestRetryAfter
@@ -103,10 +108,12 @@ func (e *busyError) Unwrap() error {
 	return &backoff.RetryAfterError{Duration: e.wait}
 }
 
+// checkBusy turns an answer that invites another attempt into an error.
 func checkBusy(response *http.Response) error {
 	status := response.StatusCode
-	if status != http.StatusTooManyRequests && status != http.StatusRequestTimeout &&
-		(status < 500 || status == http.StatusNotImplemented) {
+	overloaded := status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	failing := status >= http.StatusInternalServerError && status != http.StatusNotImplemented
+	if !overloaded && !failing {
 		return nil
 	}
 	busy := &busyError{status: status}
@@ -117,61 +124,4 @@ func checkBusy(response *http.Response) error {
 		busy.wait = time.Until(date)
 	}
 	return busy
-}
-
-func (t *Transport) sendPatiently(request *http.Request) (*http.Response, error) {
-	patience := t.options.Patience
-	hasBody := request.Body != nil && request.Body != http.NoBody
-	if hasBody && request.GetBody == nil {
-		patience.Attempts = 1
-	}
-	sent := false
-	return Retry(request.Context(), patience, func() (_ *http.Response, err error) {
-		attempt := *request
-		if sent && hasBody {
-			if attempt.Body, err = request.GetBody(); err != nil {
-				return nil, err
-			}
-		}
-		sent = true
-		return t.send(&attempt)
-	})
-}
-
-func (t *Transport) send(request *http.Request) (_ *http.Response, err error) {
-	ctx, cancel := context.WithCancelCause(request.Context())
-	defer cancel(nil)
-	stall := t.options.Patience.Stall
-	watchdog := time.AfterFunc(stall, func() { cancel(fmt.Errorf("%w for %s", errStalled, stall)) })
-	defer watchdog.Stop()
-	defer func() {
-		if err != nil && ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-	}()
-	watch := func(body io.ReadCloser) io.ReadCloser {
-		return watchedBody{body, func(n int) { watchdog.Reset(stall); Count(ctx, n) }}
-	}
-
-	watched := request.WithContext(ctx)
-	if request.Body != nil && request.Body != http.NoBody {
-		watched.Body = watch(request.Body)
-	}
-	response, err := t.poolFor(request.URL).RoundTrip(watched)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if err := checkBusy(response); err != nil {
-		return nil, err
-	}
-	if request.Method != http.MethodHead && response.ContentLength > t.options.MaxBytes {
-		return nil, tooLarge(t.options.MaxBytes)
-	}
-	body, err := ReadAll(watch(response.Body), t.options.MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	response.Request, response.Body = request, wholeBody{bytes.NewBuffer(body)}
-	return response, nil
 }

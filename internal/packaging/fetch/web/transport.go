@@ -1,12 +1,19 @@
 // Package web is the HTTP transport under every source: private CAs, proxies,
 // timeouts, retries, and credentials that stay with their host.
 //
-// It reads each response to its end before returning it. Sources are held in
-// memory anyway, and so a connection that drops in mid-body is retried in the
-// same place as any other fault, whichever library made the request.
+// It reads each response to its end, onto the disk, before returning it. So a
+// connection that drops in mid-body is retried in the same place as any other
+// fault, whichever library made the request.
+//
+//	transport.go  TLS and proxies
+//	send.go       one request; retry.go says which faults may pass
+//	hosts.go      the bound on requests to each host
+//	origin.go     where a credential may go
+//	get.go        requests for berth's own use; file.go adds checksums
 package web
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -40,6 +47,7 @@ type Transport struct {
 	options    Options
 	verified   *http.Transport
 	unverified *http.Transport
+	hosts      hostQueues
 }
 
 // NewTransport fails only on CA certificates that it cannot read.
@@ -74,13 +82,9 @@ func rootsWith(certs []byte) (*x509.CertPool, error) {
 
 func (o Options) pool(config *tls.Config) *http.Transport {
 	proxies := httpproxy.FromEnvironment()
-	for setting, value := range map[*string]string{
-		&proxies.HTTPProxy: o.HTTPProxy, &proxies.HTTPSProxy: o.HTTPSProxy, &proxies.NoProxy: o.NoProxy,
-	} {
-		if value != "" {
-			*setting = value
-		}
-	}
+	proxies.HTTPProxy = cmp.Or(o.HTTPProxy, proxies.HTTPProxy)
+	proxies.HTTPSProxy = cmp.Or(o.HTTPSProxy, proxies.HTTPSProxy)
+	proxies.NoProxy = cmp.Or(o.NoProxy, proxies.NoProxy)
 	proxyFor := proxies.ProxyFunc()
 	return &http.Transport{
 		Proxy:                  func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) },

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"time"
 
 	"berth.dev/berth/internal/packaging/render"
@@ -37,7 +38,7 @@ func Dial(path string) *Client {
 
 // Run renders in the pool. It waits a while for one that is not listening yet.
 func (c *Client) Run(ctx context.Context, in render.Inputs) (render.Result, error) {
-	return transport(c.send).run(ctx, in)
+	return transport(c.send).run(ctx, in, filepath.Dir(c.path))
 }
 
 // Stats asks the pool, and fails at once if none is listening.

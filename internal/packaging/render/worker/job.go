@@ -38,8 +38,25 @@ type outcome struct {
 // A transport carries an encoded job to a worker and brings back its encoded outcome.
 type transport func(ctx context.Context, job []byte) ([]byte, error)
 
-func (send transport) run(ctx context.Context, in render.Inputs) (render.Result, error) {
-	job, err := encode(&in)
+// task is what an encoded job holds.
+type task struct {
+	Inputs render.Inputs
+	// FilesAt is the socket that serves the files on the caller's disk, if there are any.
+	FilesAt string
+}
+
+// run renders at the far end. sharedDir is a folder that both ends can see.
+func (send transport) run(ctx context.Context, in render.Inputs, sharedDir string) (render.Result, error) {
+	next := task{Inputs: in}
+	if in.Files.HasFilesOnDisk() {
+		socket, stop, err := serveFiles(in.Files, sharedDir)
+		if err != nil {
+			return render.Result{}, unavailable(err)
+		}
+		defer stop()
+		next.FilesAt = socket
+	}
+	job, err := encode(&next)
 	if err != nil {
 		return render.Result{}, fmt.Errorf("encoding a render's inputs: %w", err)
 	}
@@ -60,7 +77,13 @@ func (send transport) run(ctx context.Context, in render.Inputs) (render.Result,
 // perform is the far end of transport.run.
 func perform(job []byte) ([]byte, error) {
 	var out outcome
-	in, err := decode[render.Inputs](job)
+	next, err := decode[task](job)
+	in := next.Inputs
+	if next.FilesAt != "" {
+		var hangUp func()
+		in.Files, hangUp = reachFiles(in.Files, next.FilesAt)
+		defer hangUp()
+	}
 	if err == nil {
 		// A job is cancelled by killing its worker: not every engine can stop.
 		out.Result, err = render.Run(context.Background(), in)

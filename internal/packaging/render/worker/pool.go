@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -43,7 +44,7 @@ func NewPool(options Options) (*Pool, error) {
 
 // Run waits for a free worker and renders there.
 func (p *Pool) Run(ctx context.Context, in render.Inputs) (render.Result, error) {
-	return transport(p.send).run(ctx, in)
+	return transport(p.send).run(ctx, in, os.TempDir())
 }
 
 // Stats never fails.
