@@ -56,7 +56,7 @@ buf/validate/validate.proto and google/api/field_behavior.proto are built in.`,
 	for _, other := range []string{"client-schema", "schemaless", "strict-schema", "out-dir"} {
 		cmd.MarkFlagsMutuallyExclusive("values-schema", other)
 	}
-	cmd.AddCommand(newCRDValidate(streams))
+	cmd.AddCommand(newCRDValidate(streams), newCRDBreaking(streams))
 	return cmd
 }
 
@@ -66,14 +66,13 @@ func (f crdFlags) generate(files []protoreflect.FileDescriptor, forValues bool, 
 		return crdgen.ValuesSchema(files, f.valuesSchema, f.options, report)
 	}
 	outputs := crdgen.Build(files, f.options, report)
-	switch err := report.Err(); {
-	case err != nil:
+	if err := report.Err(); err != nil {
 		return nil, err
-	case f.outDir != "":
-		return nil, crdgen.WriteFiles(f.outDir, f.options, outputs)
-	default:
-		return crdgen.Encode(f.options, outputs...)
 	}
+	if f.outDir != "" {
+		return nil, crdgen.WriteFiles(f.outDir, f.options, outputs)
+	}
+	return crdgen.Encode(f.options, outputs...)
 }
 
 func bindProtoPath(cmd *cobra.Command, importPaths *[]string) {

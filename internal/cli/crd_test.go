@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,6 +37,29 @@ func TestCRDCommandWritesWhatThePluginWrites(t *testing.T) {
 	for _, dir := range []string{ours, plugins} {
 		if written, err := os.ReadFile(filepath.Join(dir, "storefront.kustomize.yaml")); err != nil || string(written) != printed {
 			t.Errorf("%v: the file has:\n%s\nberth printed:\n%s", err, written, printed)
+		}
+	}
+}
+
+func TestCRDBreakingTellsABreakFromAnErrorByItsExitCode(t *testing.T) {
+	crd, _, _ := runInCRDExample(t, "", "berth", "crd", "storefront.proto")
+	for _, test := range []struct {
+		old, arguments, want string
+		code                 int
+	}{
+		{crd, "- storefront.proto", "nothing breaks", 0},
+		{strings.ReplaceAll(crd, " region:", " zone:"), "- storefront.proto", "storefronts.shop.example.com v1: spec.zone: is removed", 1},
+		{"kind: Pod", "- storefront.proto", "stdin: there is no CustomResourceDefinition", 2},
+		{crd, "--strict - storefront.proto", "--strict", 2},
+		{crd, "-", "at least one proto file", 2},
+	} {
+		stdout, stderr, err := runInCRDExample(t, test.old, "berth", strings.Fields("crd breaking "+test.arguments)...)
+		code := 0
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			code = exit.ExitCode()
+		}
+		if code != test.code || !strings.Contains(stdout+stderr, test.want) {
+			t.Errorf("want %d and %q, got %d and: %s%s", test.code, test.want, code, stdout, stderr)
 		}
 	}
 }
