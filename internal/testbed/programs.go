@@ -63,7 +63,7 @@ func Find(name string) (string, error) {
 	if build, ok := ownPrograms[name]; ok {
 		return build()
 	}
-	candidates := []string{"conda/bin/" + name, "go/bin/" + name}
+	candidates := []string{"conda/bin/" + name, "go/bin/" + name, "signing/bin/" + name}
 	if name == "helm3" {
 		candidates = []string{"helm3/bin/helm"}
 	}
@@ -83,6 +83,7 @@ func Path() string {
 		filepath.Join(root, "bin"),
 		filepath.Join(root, ".tools/go/bin"),
 		filepath.Join(root, ".tools/conda/bin"),
+		filepath.Join(root, ".tools/signing/bin"),
 		os.Getenv("PATH"),
 	}, string(os.PathListSeparator))
 }
