@@ -435,6 +435,22 @@ spec:
               paused:
                 description: Stops later syncs and repairs.
                 type: boolean
+              revisionHistoryLimit:
+                description: How many revisions are kept, 10 by default. The latest
+                  and the last good one always are.
+                format: int32
+                maximum: 1000
+                minimum: 0
+                type: integer
+              rollback:
+                description: What to do when a deploy fails.
+                properties:
+                  onFailure:
+                    description: |-
+                      When a deploy fails or times out, each slot that failed goes back to its last good revision.
+                      The rejected inputs are not tried again until they change.
+                    type: boolean
+                type: object
               serviceAccountName:
                 description: The service account, in this namespace, that reads and
                   writes the objects.
@@ -1286,6 +1302,10 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 format: int64
+                type: integer
+              revision:
+                description: The number of the revision that the objects are kept
+                  at.
                 type: integer
               slots:
                 description: The default slot and then the others by name. It is empty

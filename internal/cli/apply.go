@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,13 +30,17 @@ objects are healthy. It needs no controller, and acts as the kubeconfig's user.
 		Example: `  berth apply -f package.yaml -f install.yaml
 
   # A chart alone, from a pipeline
-  berth apply ./chart --name shop -n demo --values production.yaml --yes`,
+  berth apply ./chart --name shop -n demo --values production.yaml --yes
+
+  # Repair an App from its stored revision, with no source
+  berth apply --name shop -n demo`,
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 	}
 	c.inputs.register(cmd)
 	c.waiting.register(cmd, true, "the objects are healthy")
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&c.withDiffs, "diff", false, "show each object's diff in the plan")
+	cmd.Flags().StringArrayVar(&c.inputs.request.Regenerate, "regenerate", nil, "draw new generated values for the Secret of this `NAME` (repeatable)")
 	cmd.Flags().BoolVar(&c.keepGoing, "keep-going", false, "apply what can be applied, even if the dry run or an earlier App fails")
 	return cmd
 }
@@ -61,10 +64,10 @@ func (c *applyCommand) run(ctx context.Context, args []string) error {
 	}
 	var errs []error
 	for i, app := range apps {
-		if err := app.fault(c.apply(ctx, app, plans[i])); err != nil {
-			if errs = append(errs, err); !c.keepGoing || ctx.Err() != nil {
-				break
-			}
+		err := deployer{streams: c.streams, waiting: c.waiting, app: app}.run(ctx, plans[i])
+		errs = append(errs, app.fault(err))
+		if err != nil && (!c.keepGoing || ctx.Err() != nil) {
+			break
 		}
 	}
 	return errors.Join(errs...)
@@ -80,30 +83,11 @@ func (c *applyCommand) present(ctx context.Context, apps []*placedApp, plans []*
 			c.inputs.warnIfControlled(ctx, c.streams, app, "change it there with kubectl, or pause it")
 		}
 		printPlan(c.streams.Out, app, plans[i], c.withDiffs)
-		takeover := app.installed() && !app.inventory.Stored()
+		takeover := app.inventory.Kapp != nil && !app.inventory.Stored()
 		if takeover {
 			fmt.Fprintln(c.streams.Out, "  berth takes over this App from kapp")
 		}
 		changes = changes || takeover || plans[i].Changed()
 	}
 	return changes
-}
-
-func (c *applyCommand) apply(ctx context.Context, app *placedApp, plan *deploy.Plan) error {
-	app.Options.NoWait = app.Options.NoWait || !c.waiting.wait
-	timeout := cmp.Or(c.waiting.timeout, app.Options.WaitTimeout)
-	_, err := newFollower(c.streams, app, plan.Warnings).follow(ctx, timeout, func() (deploy.Result, error) {
-		if app.desired.Retry {
-			// The first round carries out the plan that was shown.
-			app.desired.Retry = false
-			return app.Apply(ctx, plan)
-		}
-		return app.Sync(ctx, app.inventory, app.desired)
-	})
-	if err == nil && app.Options.NoWait {
-		fmt.Fprintf(c.streams.Err, "%s is applied\n", app.title)
-	} else if err == nil {
-		fmt.Fprintf(c.streams.Err, "%s is ready\n", app.title)
-	}
-	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,13 +14,14 @@ import (
 	"berth.dev/berth/internal/cli/local"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy/revision"
 	"berth.dev/berth/internal/packaging/pipeline"
-	"berth.dev/berth/internal/packaging/render"
 )
 
 const clusterInputsHelp = inputsHelp + `
 
-Secrets, ConfigMaps and Packages that the files lack are read from the cluster.`
+Secrets, ConfigMaps and Packages that the files lack are read from the cluster.
+With --name and no input, the command works from what the cluster has stored.`
 
 // clusterInputs are the flags that say which Apps, and which cluster.
 type clusterInputs struct {
@@ -33,15 +35,30 @@ func (f *clusterInputs) register(cmd *cobra.Command) {
 	f.kubeconfig.register(cmd)
 }
 
+// registerName is register for a command that works from what the cluster has stored, and takes no files.
+func (f *clusterInputs) registerName(cmd *cobra.Command) {
+	cmd.Args = cobra.NoArgs
+	cmd.Flags().StringVar(&f.request.Name, "name", "", "the `NAME` of the App, the install or the chart's release")
+	cmd.Flags().StringVarP(&f.request.Namespace, "namespace", "n", "", "its `NAMESPACE` (default the context's)")
+	_ = cmd.MarkFlagRequired("name")
+	f.kubeconfig.register(cmd)
+}
+
 // placedApp is one App and its place in a cluster.
 type placedApp struct {
-	deploy.App
+	*deploy.App
+	target *pipeline.Target
 	// title names it in messages.
-	title     string
-	resource  *kappctrl.App
+	title    string
+	resource *kappctrl.App
+	// inventory is the one that the last call of deploy left.
 	inventory *inventory.Inventory
-	// desired is set once it is rendered.
-	desired deploy.Desired
+	// revision is the one to deploy, for a command that has one.
+	revision *revision.Revision
+}
+
+func newPlacedApp(title string, target *pipeline.Target) *placedApp {
+	return &placedApp{App: &target.App, target: target, title: title, resource: target.Resource, inventory: target.Deployed.Inventory}
 }
 
 func (a *placedApp) fault(err error) error {
@@ -51,19 +68,25 @@ func (a *placedApp) fault(err error) error {
 	return fmt.Errorf("%s: %w", a.title, err)
 }
 
-func (a *placedApp) installed() bool { return a.inventory.Stored() || a.inventory.Kapp != nil }
+func (a *placedApp) installed() bool { return a.target.Installed() }
 
 func (f *clusterInputs) connect(ctx context.Context) (err error) {
-	if f.cluster, err = f.kubeconfig.connect(ctx); err != nil {
+	f.cluster, err = f.kubeconfig.connect(ctx)
+	if err != nil {
 		return err
 	}
-	f.request.Cluster = f.cluster
+	f.request.Cluster = f.cluster.connection
 	f.request.Namespace = cmp.Or(f.request.Namespace, f.cluster.namespace)
 	return nil
 }
 
-// rendered returns the Apps of the inputs with their objects.
+// rendered returns the Apps of the inputs with their revisions. With --name alone
+// that is the stored revision, which needs no source, and there is no plan.
 func (f *clusterInputs) rendered(ctx context.Context, streams Streams, args []string) (*local.Plan, []*placedApp, error) {
+	if !f.hasInput(args) && f.request.Name != "" {
+		app, err := f.stored(ctx, streams)
+		return nil, []*placedApp{app}, err
+	}
 	if err := f.connect(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -71,12 +94,45 @@ func (f *clusterInputs) rendered(ctx context.Context, streams Streams, args []st
 	if err != nil {
 		return nil, nil, err
 	}
-	apps, err := f.placeAll(ctx, streams, plan)
-	for i, app := range apps {
-		app.desired = deploy.Desired{Revision: pipeline.Revision(plan.Apps[i].Inputs.Digest(), plan.Apps[i].Result)}
-		app.desired.Retry = true
+	var apps []*placedApp
+	for _, rendered := range plan.Apps {
+		app := newPlacedApp(rendered.Title, rendered.Target)
+		app.revision = rendered.Build.Revision
+		if err := f.report(streams, app, slices.Concat(app.target.Warnings, app.target.HistoryWarnings())); err != nil {
+			return nil, nil, err
+		}
+		apps = append(apps, app)
 	}
-	return plan, apps, err
+	return plan, apps, nil
+}
+
+// stored returns the App that --name names, with its current revision.
+func (f *clusterInputs) stored(ctx context.Context, streams Streams) (*placedApp, error) {
+	request := f.request
+	if len(request.Values)+len(request.Set)+len(request.Sources)+len(request.Regenerate) > 0 {
+		return nil, errors.New("--name alone means the stored revision, which takes no new values; give -f FILE, or a chart's folder")
+	}
+	app, err := f.loadByName(ctx, streams)
+	if err != nil {
+		return nil, err
+	}
+	app.revision, err = app.target.Revision(ctx)
+	if errors.Is(err, pipeline.ErrNoRevision) {
+		err = fmt.Errorf("%w; give -f FILE, or a chart's folder", cmp.Or(app.target.Damage, err))
+	}
+	return app, app.fault(err)
+}
+
+// loadByName returns the App that --name names, with what the cluster has stored of it.
+func (f *clusterInputs) loadByName(ctx context.Context, streams Streams) (*placedApp, error) {
+	if err := f.connect(ctx); err != nil {
+		return nil, err
+	}
+	app, err := f.placeByName(ctx, streams, f.request.Name)
+	if err != nil {
+		return nil, err
+	}
+	return app, app.fault(app.target.LoadHistory(ctx))
 }
 
 // named returns the Apps of the inputs, or the one that --name alone names. It fetches and renders nothing.
@@ -84,32 +140,20 @@ func (f *clusterInputs) named(ctx context.Context, streams Streams, args []strin
 	if err := f.connect(ctx); err != nil {
 		return nil, err
 	}
-	if f.hasInput(args) {
-		plan, err := f.plan(ctx, streams, args)
-		if err != nil {
-			return nil, err
+	if !f.hasInput(args) {
+		if f.request.Name == "" {
+			return nil, errors.New("say which App: give -f FILE, a chart's folder, or --name NAME")
 		}
-		return f.placeAll(ctx, streams, plan)
+		app, err := f.placeByName(ctx, streams, f.request.Name)
+		return []*placedApp{app}, err
 	}
-	if f.request.Name == "" {
-		return nil, errors.New("say which App: give -f FILE, a chart's folder, or --name NAME")
+	plan, err := f.plan(ctx, streams, args)
+	if err != nil {
+		return nil, err
 	}
-	app, err := f.placeByName(ctx, streams, f.request.Name)
-	return []*placedApp{app}, err
-}
-
-func (f *clusterInputs) hasInput(args []string) bool { return len(args)+len(f.request.Files) > 0 }
-
-// placeByName takes the App's settings from the cluster, if it is a resource there.
-func (f *clusterInputs) placeByName(ctx context.Context, streams Streams, name string) (*placedApp, error) {
-	resource := &kappctrl.App{ObjectMeta: metav1.ObjectMeta{Namespace: f.request.Namespace, Name: name}}
-	resource = cmp.Or(f.cluster.controlled(ctx, resource), resource)
-	return f.place(ctx, streams, nil, &local.App{Title: "App " + resource.Namespace + "/" + name, Inputs: render.Inputs{App: resource}})
-}
-
-func (f *clusterInputs) placeAll(ctx context.Context, streams Streams, plan *local.Plan) (apps []*placedApp, _ error) {
+	var apps []*placedApp
 	for _, app := range plan.Apps {
-		placed, err := f.place(ctx, streams, plan, app)
+		placed, err := f.place(ctx, streams, plan.Pipeline, app.Title, app.Inputs.App)
 		if err != nil {
 			return nil, err
 		}
@@ -118,19 +162,30 @@ func (f *clusterInputs) placeAll(ctx context.Context, streams Streams, plan *loc
 	return apps, nil
 }
 
-func (f *clusterInputs) place(ctx context.Context, streams Streams, plan *local.Plan, app *local.App) (*placedApp, error) {
-	placed := &placedApp{title: app.Title, resource: app.Inputs.App}
-	target, err := f.cluster.target(ctx, placed.resource)
+func (f *clusterInputs) hasInput(args []string) bool { return len(args)+len(f.request.Files) > 0 }
+
+// placeByName takes the App's settings from the cluster, if it is a resource there.
+func (f *clusterInputs) placeByName(ctx context.Context, streams Streams, name string) (*placedApp, error) {
+	resource := &kappctrl.App{ObjectMeta: metav1.ObjectMeta{Namespace: f.request.Namespace, Name: name}}
+	resource = cmp.Or(f.cluster.controlled(ctx, resource), resource)
+	p, err := local.NewPipeline(f.request)
 	if err != nil {
-		return nil, placed.fault(err)
-	}
-	placed.App = target.App
-	placed.Mask = f.cluster.masker(ctx, plan, placed.resource)
-	if err := f.report(streams, placed, target.Warnings); err != nil {
 		return nil, err
 	}
-	placed.inventory, err = placed.Inventory(ctx)
-	return placed, placed.fault(err)
+	return f.place(ctx, streams, p, "App "+resource.Namespace+"/"+name, resource)
+}
+
+// place connects to an App's cluster, and reads its inventory.
+func (f *clusterInputs) place(ctx context.Context, streams Streams, p *pipeline.Pipeline, title string, resource *kappctrl.App) (*placedApp, error) {
+	target, err := p.Connect(ctx, resource)
+	if err == nil {
+		err = target.LoadInventory(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", title, err)
+	}
+	app := newPlacedApp(title, target)
+	return app, f.report(streams, app, target.Warnings)
 }
 
 // report prints warnings, which --strict makes an error.
@@ -148,7 +203,8 @@ func (f *clusterInputs) report(streams Streams, app *placedApp, warnings []strin
 func (f *clusterInputs) diffAll(ctx context.Context, streams Streams, apps []*placedApp) (plans []*deploy.Plan, _ error) {
 	changed := false
 	for _, app := range apps {
-		desired := app.desired
+		desired := pipeline.Desired(app.revision)
+		desired.Retry = true
 		desired.FollowsOthers = changed
 		plan, err := app.Diff(ctx, app.inventory, desired)
 		if err != nil {
@@ -157,7 +213,8 @@ func (f *clusterInputs) diffAll(ctx context.Context, streams Streams, apps []*pl
 		if err := f.report(streams, app, plan.Warnings); err != nil {
 			return nil, err
 		}
-		plans, changed = append(plans, plan), changed || plan.Changed()
+		plans = append(plans, plan)
+		changed = changed || plan.Changed()
 	}
 	return plans, nil
 }

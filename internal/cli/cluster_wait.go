@@ -46,14 +46,18 @@ func newFollower(streams Streams, app *placedApp, shown []string) *follower {
 	return f
 }
 
+var errTimedOut = errors.New("timed out")
+
 // follow repeats call until no slot is making progress, and returns the last result.
 func (f *follower) follow(ctx context.Context, timeout time.Duration, call func() (deploy.Result, error)) (deploy.Result, error) {
 	deadline := time.Now().Add(timeout)
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, f.app.Options.PollInterval) {
 		result, err := call()
-		f.app.inventory, f.app.Watch = result.Inventory, trustReady
+		f.app.inventory = result.Inventory
+		f.app.Watch = trustReady
 		f.show(result)
-		switch moving := slices.ContainsFunc(result.Slots, func(s deploy.SlotStatus) bool { return s.State == deploy.Progressing }); {
+		moving := slices.ContainsFunc(result.Slots, func(s deploy.SlotStatus) bool { return s.State == deploy.Progressing })
+		switch {
 		case ctx.Err() != nil:
 			return result, errors.New("interrupted; run the command again to carry on")
 		case err != nil && !kube.Transient(err):
@@ -63,7 +67,7 @@ func (f *follower) follow(ctx context.Context, timeout time.Duration, call func(
 		case err == nil && !moving:
 			return result, errors.New(indent(result.Summary()))
 		case time.Now().After(deadline):
-			return result, fmt.Errorf("timed out after %s; raise --wait-timeout, or pass --wait=false\n  %w", timeout, cmp.Or(err, errors.New(indent(result.Summary()))))
+			return result, fmt.Errorf("%w after %s; raise --wait-timeout, or pass --wait=false\n  %w", errTimedOut, timeout, cmp.Or(err, errors.New(indent(result.Summary()))))
 		}
 		select {
 		case <-ctx.Done():

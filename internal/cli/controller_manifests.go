@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"berth.dev/berth/internal/base/buildinfo"
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/manifests"
-	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/packaging/catalog"
 )
 
@@ -30,7 +30,7 @@ func newControllerManifests(streams Streams) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&options.CRDsOnly, "crds-only", false, "print the CRDs and nothing else")
-	flags.StringVarP(&options.Namespace, "namespace", "n", prepare.DefaultNamespace, "namespace to run the controller in")
+	flags.StringVarP(&options.Namespace, "namespace", "n", environment.DefaultNamespace, "namespace to run the controller in")
 	flags.StringVar(&options.GlobalNamespace, "packaging-global-namespace", catalog.GlobalNamespace, "namespace whose Packages every namespace can install")
 	// A tag cannot hold the "+" of a version.
 	flags.StringVar(&options.Image, "image", "berth:"+strings.ReplaceAll(buildinfo.String(), "+", "_"), "the controller's image")

@@ -16,8 +16,8 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/migrate"
-	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/render/worker"
@@ -61,7 +61,7 @@ func (m *controllerMigrate) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&m.accept, "accept", nil, "release the held App `NAMESPACE/NAME`, whatever its comparison shows")
 	flags.BoolVar(&m.migration.AcceptAll, "accept-all", false, "release every App that differs; those that cannot be compared stay held")
 	flags.StringVar(&m.migration.GlobalNamespace, "packaging-global-namespace", catalog.GlobalNamespace, "namespace whose Packages every namespace can install")
-	flags.StringSliceVar(&m.configNamespaces, "config-namespace", []string{prepare.DefaultNamespace, prepare.KappControllerNamespace}, "`namespaces` to search for kapp-controller-config")
+	flags.StringSliceVar(&m.configNamespaces, "config-namespace", []string{environment.DefaultNamespace, environment.KappControllerNamespace}, "`namespaces` to search for kapp-controller-config")
 	addWorkerFlags(flags, &m.workers)
 }
 
@@ -78,7 +78,7 @@ func (m *controllerMigrate) run(ctx context.Context, streams Streams) (err error
 		return err
 	}
 	defer pool.Close()
-	migration.Preparer, err = prepare.New(prepare.Options{Config: migration.Config, Runner: pool, ConfigNamespaces: m.configNamespaces})
+	migration.Environment, err = environment.New(environment.Options{Config: migration.Config, Runner: pool, ConfigNamespaces: m.configNamespaces})
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/internal/controller"
-	"berth.dev/berth/internal/controller/prepare"
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/render/worker"
 )
@@ -52,7 +52,7 @@ func (r *controllerRun) addFlags(flags *pflag.FlagSet) {
 	o := &r.options
 	flags.StringVar(&r.kubeconfig.file, "kubeconfig", "", "kubeconfig `file` (default: as kubectl, or else the pod's service account)")
 	flags.StringVar(&r.kubeconfig.context, "context", "", "kubeconfig context to use")
-	flags.StringVarP(&o.Namespace, "namespace", "n", prepare.DefaultNamespace, "the controller's own namespace, for its lease and its settings")
+	flags.StringVarP(&o.Namespace, "namespace", "n", environment.DefaultNamespace, "the controller's own namespace, for its lease and its settings")
 	flags.StringSliceVar(&o.ConfigNamespaces, "config-namespace", nil, "`namespaces` to search for kapp-controller-config (default: --namespace, then kapp-controller)")
 	flags.StringVar(&o.GlobalNamespace, "packaging-global-namespace", catalog.GlobalNamespace, "namespace whose Packages every namespace can install")
 	flags.IntVar(&o.Concurrency, "concurrency", 20, "most Apps that sync at once")
@@ -80,7 +80,7 @@ func (r *controllerRun) run(cmd *cobra.Command, streams Streams) (err error) {
 
 	options := r.options
 	if options.ConfigNamespaces == nil {
-		options.ConfigNamespaces = slices.Compact([]string{options.Namespace, prepare.KappControllerNamespace})
+		options.ConfigNamespaces = slices.Compact([]string{options.Namespace, environment.KappControllerNamespace})
 	}
 	if options.CacheDir == "" {
 		if options.CacheDir, err = os.MkdirTemp("", "berth-controller-"); err != nil {

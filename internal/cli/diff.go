@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"berth.dev/berth/internal/cli/local"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
@@ -74,8 +75,14 @@ func (c *diffCommand) run(ctx context.Context, args []string) (changed bool, err
 	}
 	// A slot that the files no longer have can still be asked about, to see what its removal prunes.
 	if c.slot != "" && !c.narrow(plans) {
+		if rendered == nil {
+			return false, fmt.Errorf("--slot: there is no slot %q", c.slot)
+		}
 		_, err := c.slot.slug(rendered)
 		return false, err
+	}
+	if rendered != nil {
+		c.showNewVersion(ctx, rendered, apps)
 	}
 	if err := planErrors(apps, plans); err != nil {
 		return false, err
@@ -94,6 +101,21 @@ func (c *diffCommand) run(ctx context.Context, args []string) (changed bool, err
 		}
 	}
 	return changed, nil
+}
+
+// showNewVersion says what this berth would render differently from the one that
+// made an App's revision. That reaches the cluster only when a step's inputs change.
+func (c *diffCommand) showNewVersion(ctx context.Context, rendered *local.Plan, apps []*placedApp) {
+	for i, app := range apps {
+		changes, err := rendered.Apps[i].Build.ChangesOfNewVersion(ctx)
+		if err != nil {
+			c.streams.warn(fmt.Sprintf("%s: this berth cannot render what an earlier one did: %v", app.title, err))
+		}
+		if len(changes) > 0 {
+			c.streams.warn(app.title + ": an earlier berth rendered its revision; when its inputs next change, this one will also make these changes")
+			printPlan(c.streams.Err, app, &deploy.Plan{Changes: changes}, true)
+		}
+	}
 }
 
 // narrow keeps what concerns the slot, and reports whether any App has it.

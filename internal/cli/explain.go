@@ -9,7 +9,8 @@ import (
 )
 
 func newExplain(streams Streams) *cobra.Command {
-	var inputs inputFlags
+	var inputs clusterInputs
+	var live bool
 	var slot slotFlag
 	var options explain.Options
 	cmd := &cobra.Command{
@@ -29,11 +30,18 @@ func newExplain(streams Streams) *cobra.Command {
 	inputs.register(cmd)
 	slot.register(cmd)
 	format := newFormatFlag(cmd, "text", "json", "mermaid")
+	cmd.Flags().BoolVar(&live, "live", false, "render as apply would, with the cluster's answers and the generated values that it keeps")
 	cmd.Flags().BoolVar(&options.ShowSecrets, "show-secrets", false, "show the values that come from Secrets")
 	cmd.Flags().StringVar(&options.Key, "key", "", "show only the values at or below this `PATH`, such as image.tag")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		inputs.request.Trace, inputs.request.Repeat = true, true
+		inputs.request.Trace = true
+		inputs.request.Repeat = true
+		if live {
+			if err := inputs.connect(cmd.Context()); err != nil {
+				return err
+			}
+		}
 		plan, err := inputs.render(cmd.Context(), streams, args)
 		if err != nil {
 			return err

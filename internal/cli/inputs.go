@@ -12,6 +12,7 @@ import (
 	"berth.dev/berth/internal/base/buildinfo"
 	"berth.dev/berth/internal/base/versions"
 	"berth.dev/berth/internal/cli/local"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 const inputsHelp = `The input is one of:
@@ -34,7 +35,8 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 		}
 		return nil
 	}
-	flags, r := cmd.Flags(), &f.request
+	flags := cmd.Flags()
+	r := &f.request
 	flags.StringArrayVarP(&r.Files, "file", "f", nil, "read objects from this `FILE`, folder or - (repeatable)")
 	flags.StringArrayVar(&r.Sources, "source", nil, "use local files in place of fetch N, or fetch 0, given as `[N=]DIR`")
 	flags.StringArrayVar(&r.Values, "values", nil, "add a values file, for one step or the default one, given as `[STEP=]FILE`")
@@ -45,15 +47,22 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&r.Facts.APIs, "api-versions", nil, "the `APIS` that a chart, or a step with kubernetesAPIs, sees (default the cluster's)")
 	flags.DurationVar(&r.Timeout, "timeout", 2*time.Minute, "stop an App's templates after this long; 0 never does")
 	flags.BoolVar(&f.strict, "strict", false, "make warnings errors, and check that a second render gives the same output")
+	registerGlobalNamespace(cmd, &r.GlobalNamespace)
 	f.remote.register(cmd)
 	_ = cmd.MarkFlagDirname("source")
 	_ = cmd.MarkFlagFilename("file", "yaml", "yml", "json")
 }
 
+// registerGlobalNamespace adds the controller's flag of the same name, which a command must repeat to see the same Packages.
+func registerGlobalNamespace(cmd *cobra.Command, namespace *string) {
+	cmd.Flags().StringVar(namespace, "packaging-global-namespace", catalog.GlobalNamespace, "the `NAMESPACE` whose Packages every namespace can install, as the controller has it")
+}
+
 // plan reads the inputs. Set f.request.Cluster first for a command that has one.
 func (f *inputFlags) plan(ctx context.Context, streams Streams, args []string) (_ *local.Plan, err error) {
 	request := f.request
-	request.Stdin, request.Repeat = streams.In, request.Repeat || f.strict
+	request.Stdin = streams.In
+	request.Repeat = request.Repeat || f.strict
 	if len(args) > 0 {
 		request.Chart = args[0]
 	} else if len(request.Files) == 0 {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"berth.dev/berth/internal/cli/local"
+	"berth.dev/berth/internal/packaging/cluster"
 	"berth.dev/berth/internal/slots"
 )
 
@@ -26,13 +28,15 @@ func newSlot(streams Streams) *cobra.Command {
 
 // installFlags find a live install.
 type installFlags struct {
-	kubeconfig kubeconfigFlags
-	namespace  string
+	kubeconfig      kubeconfigFlags
+	namespace       string
+	globalNamespace string
 }
 
 func (f *installFlags) register(cmd *cobra.Command) {
 	f.kubeconfig.register(cmd)
 	cmd.Flags().StringVarP(&f.namespace, "namespace", "n", "", "the install's `NAMESPACE` (default the context's)")
+	registerGlobalNamespace(cmd, &f.globalNamespace)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 }
 
@@ -41,7 +45,15 @@ func (f *installFlags) editor(install string) (*slots.Editor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slots.New(config, cmp.Or(f.namespace, namespace), install)
+	connection, err := cluster.Connect(config)
+	if err != nil {
+		return nil, err
+	}
+	resolver, err := local.NewPipeline(local.Request{Cluster: connection, GlobalNamespace: f.globalNamespace})
+	if err != nil {
+		return nil, err
+	}
+	return slots.New(config, resolver, cmp.Or(f.namespace, namespace), install)
 }
 
 // slotWaitFlags let a job wait for the controller to act on its edit.

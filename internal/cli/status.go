@@ -132,7 +132,7 @@ func (c *statusCommand) read(ctx context.Context, app *placedApp) (appStatus, er
 	if err != nil {
 		return appStatus{}, app.fault(err)
 	}
-	objects, err := fleet.ReadObjects(ctx, app.App, found.Summary)
+	objects, err := fleet.ReadObjects(ctx, *app.App, found.Summary)
 	if errors.Is(err, fleet.ErrNotFound) {
 		return appStatus{}, fmt.Errorf("%s is not installed: there is no %s", app.title, app.inventory.Owner.Ref())
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/cli/local"
 	"berth.dev/berth/internal/fleet"
 	"berth.dev/berth/internal/packaging/deploy"
 )
@@ -14,12 +15,15 @@ func (f *clusterInputs) fleet() (*fleet.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	p, err := local.NewPipeline(f.request)
+	if err != nil {
+		return nil, err
+	}
 	return fleet.New(config, func(ctx context.Context, app *kappctrl.App) (deploy.App, error) {
-		target, err := f.cluster.target(ctx, app)
+		target, err := p.Connect(ctx, app)
 		if err != nil {
 			return deploy.App{}, err
 		}
-		target.Mask = f.cluster.masker(ctx, nil, app)
 		return target.App, nil
 	})
 }

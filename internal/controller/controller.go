@@ -4,13 +4,17 @@
 //	install     keeps an App for each PackageInstall
 //	repository  keeps the Packages of each PackageRepository
 //
-// They are built from:
+// They wake, call the pipeline, and write status. They are built from:
 //
-//	prepare     Secrets, settings, sources, renders, and a client as the App's identity
-//	wake, drift watches on what a resource reads, and on what it applied
-//	pace        sync periods and backoff
-//	report      status and events
-//	metrics     Prometheus metrics
+//	environment  what the controller passes to the pipeline: its caches, settings and workers
+//	watch        watches on what a resource reads
+//	drift        watches on what an App applied
+//	schedule     sync periods and backoff
+//	report       status and events
+//	metrics      Prometheus metrics
+//
+// Beside them are manifests, which prints what installs the controller, and
+// migrate, which takes a cluster over from kapp-controller.
 package controller
 
 import (
@@ -25,6 +29,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -38,12 +43,14 @@ import (
 	"berth.dev/berth/api"
 	"berth.dev/berth/internal/base/buildinfo"
 	"berth.dev/berth/internal/controller/app"
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/install"
 	"berth.dev/berth/internal/controller/metrics"
-	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/controller/repository"
 	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/deploy/revision"
+	"berth.dev/berth/internal/packaging/pipeline"
 	"berth.dev/berth/internal/packaging/render/worker"
 )
 
@@ -96,10 +103,17 @@ func newManager(cluster *rest.Config, options Options) (manager.Manager, error) 
 		return nil, err
 	}
 	cluster = rest.CopyConfig(cluster)
-	cluster.QPS, cluster.UserAgent = -1, prepare.UserAgent()
+	cluster.QPS = -1
+	cluster.UserAgent = environment.UserAgent()
 	return manager.New(cluster, manager.Options{
 		Scheme: scheme,
-		Cache:  cache.Options{DefaultTransform: trim},
+		Cache: cache.Options{
+			DefaultTransform: trim,
+			ByObject: map[client.Object]cache.ByObject{
+				// Revisions are not watched, so memory does not grow with the Apps' history.
+				&corev1.Secret{}: {Field: fields.OneTermNotEqualSelector("type", string(revision.SecretType))},
+			},
+		},
 		// A reconciler that read its own stale status would count a sync twice, or create what exists.
 		Client:     client.Options{Cache: &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}},
 		Controller: config.Controller{ReconciliationTimeout: longestReconcile},
@@ -136,17 +150,23 @@ func trim(item any) (any, error) {
 func register(ctx context.Context, m manager.Manager, options Options) error {
 	measured := metrics.New(runtimemetrics.Registry)
 	runtimemetrics.Registry.MustRegister(metrics.Workers(options.Runner), metrics.Resources(m.GetCache()))
-	preparer, err := prepare.New(prepare.Options{
-		Config: m.GetConfig(), Runner: options.Runner, ConfigNamespaces: options.ConfigNamespaces, CacheDir: options.CacheDir,
-		Index: m.GetCache(), Metrics: measured,
+	env, err := environment.New(environment.Options{
+		Config:           m.GetConfig(),
+		Runner:           options.Runner,
+		ConfigNamespaces: options.ConfigNamespaces,
+		GlobalNamespace:  options.GlobalNamespace,
+		CacheDir:         options.CacheDir,
+		Cache:            m.GetClient(),
+		Revisions:        pipeline.NewCache(options.RenderCacheSize),
+		Metrics:          measured,
 	})
 	if err != nil {
 		return err
 	}
 	writer := report.Writer{Client: m.GetClient(), Events: m.GetEventRecorder(name)}
-	apps := &app.Reconciler{Writer: writer, Preparer: preparer, Metrics: measured, Concurrency: options.Concurrency, CacheSize: options.RenderCacheSize}
-	repositories := &repository.Reconciler{Writer: writer, Preparer: preparer, CacheSize: options.RenderCacheSize}
-	installs := &install.Reconciler{Writer: writer, Preparer: preparer, GlobalNamespace: options.GlobalNamespace, Loading: repositories.Loading}
+	apps := &app.Reconciler{Writer: writer, Environment: env, Metrics: measured, Concurrency: options.Concurrency}
+	repositories := &repository.Reconciler{Writer: writer, Environment: env, CacheSize: options.RenderCacheSize}
+	installs := &install.Reconciler{Writer: writer, Environment: env, GlobalNamespace: options.GlobalNamespace, Loading: repositories.Loading}
 	return errors.Join(apps.Register(ctx, m), repositories.Register(ctx, m), installs.Register(ctx, m))
 }
 

@@ -27,10 +27,16 @@ func TestAnInstallFollowsTheHighestVersionAndNeverDowngradesUnasked(t *testing.T
 		t.Errorf("kubectl get shows %s", row)
 	}
 
-	n.apply(install("shop", "shop.example.com", "1.0.0"))
+	// A version that leaves the catalog is no request to go back, even to one that has run.
+	n.kubectl("delete", "package", "shop.example.com.1.1.0")
 	n.awaitInstall("shop", kappctrl.ReconcileFailed, "downgrade")
-	n.kubectl("annotate", "pkgi/shop", catalog.DowngradableAnnotation+"=")
+	n.apply(install("shop", "shop.example.com", "1.0.0"))
 	n.awaitValue("version", "1.0.0")
+
+	n.apply(versionedPkg("shop.example.com", "0.9.0"), install("shop", "shop.example.com", "0.9.0"))
+	n.awaitInstall("shop", kappctrl.ReconcileFailed, "0.9.0 would be a downgrade")
+	n.kubectl("annotate", "pkgi/shop", catalog.DowngradableAnnotation+"=")
+	n.awaitValue("version", "0.9.0")
 
 	shop := n.awaitInstall("shop", kappctrl.Ready)
 	for _, entry := range shop.ManagedFields {

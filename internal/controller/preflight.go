@@ -14,7 +14,7 @@ import (
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
-	"berth.dev/berth/internal/controller/prepare"
+	"berth.dev/berth/internal/controller/environment"
 )
 
 // checkCluster turns what would be a stream of retries in the log into one error at the start.
@@ -30,11 +30,11 @@ func checkCluster(ctx context.Context, m manager.Manager, options Options) error
 			return err
 		}
 	}
-	preparer, err := prepare.New(prepare.Options{Config: m.GetConfig(), ConfigNamespaces: options.ConfigNamespaces})
+	env, err := environment.New(environment.Options{Config: m.GetConfig(), ConfigNamespaces: options.ConfigNamespaces})
 	if err != nil {
 		return err
 	}
-	_, err = preparer.Settings(ctx)
+	_, err = env.Settings(ctx)
 	return err
 }
 

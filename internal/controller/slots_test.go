@@ -106,7 +106,9 @@ func TestChangingOneSlotOf200RunsAndWritesOnlyThatSlot(t *testing.T) {
 	if runs := controller.Metric(t, "berth_render_steps_total") - before; runs != 1 {
 		t.Errorf("%v steps ran", runs)
 	}
-	if objects := written(requests()); !slices.Equal(objects, []string{"apps/shop", "configmaps/shop-s7"}) || len(requests()) > 15 {
+	// The revision is stored before the object is written, and gets its outcome afterwards.
+	want := []string{"apps/shop", "secrets/shop.berth.v2", "configmaps/shop-s7", "secrets/shop.berth.v2"}
+	if objects := written(requests()); !slices.Equal(objects, want) || len(requests()) > 15 {
 		t.Errorf("%d requests wrote %v", len(requests()), objects)
 	}
 }

@@ -23,6 +23,7 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
 	"berth.dev/berth/internal/base/suggest"
+	"berth.dev/berth/internal/packaging/pipeline"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
 
@@ -31,18 +32,19 @@ const fieldManager = "berth-slot"
 
 // Editor works on one install.
 type Editor struct {
-	client client.Client
-	name   types.NamespacedName
+	client   client.Client
+	name     types.NamespacedName
+	pipeline *pipeline.Pipeline
 }
 
 // New returns an editor of the install namespace/name.
-func New(config *rest.Config, namespace, name string) (*Editor, error) {
+func New(config *rest.Config, resolver *pipeline.Pipeline, namespace, name string) (*Editor, error) {
 	scheme := runtime.NewScheme()
 	if err := api.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
 	c, err := client.New(config, client.Options{Scheme: scheme})
-	return &Editor{c, types.NamespacedName{Namespace: namespace, Name: name}}, err
+	return &Editor{client: c, name: types.NamespacedName{Namespace: namespace, Name: name}, pipeline: resolver}, err
 }
 
 // Install returns the install as it is now.

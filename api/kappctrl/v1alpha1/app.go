@@ -55,6 +55,12 @@ type Settings struct {
 	NoopDelete bool `json:"noopDelete,omitempty"`
 	// The namespace of rendered objects that name none. It defaults to this resource's.
 	DefaultNamespace string `json:"defaultNamespace,omitempty"`
+	// How many revisions are kept, 10 by default. The latest and the last good one always are.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
+	// What to do when a deploy fails.
+	Rollback *Rollback `json:"rollback,omitempty"`
 }
 
 // Cluster is a cluster reached through a kubeconfig.

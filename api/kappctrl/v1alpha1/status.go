@@ -100,6 +100,8 @@ type AppStatus struct {
 
 // ObjectsStatus reports on the applied objects, for an App and for its install.
 type ObjectsStatus struct {
+	// The number of the revision that the objects are kept at.
+	Revision int `json:"revision,omitempty"`
 	// The default slot and then the others by name. It is empty without slots.
 	Slots []SlotStatus `json:"slots,omitempty"`
 	// When an edited or deleted object is put back: Immediate, or AtSync if the

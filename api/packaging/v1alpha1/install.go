@@ -38,6 +38,14 @@ type PackageInstallSpec struct {
 	Shared []kappctrl.SharedObject `json:"shared,omitempty"`
 }
 
+// RefName returns the name of the package to install, or "" if the install names none.
+func (i *PackageInstall) RefName() string {
+	if i.Spec.PackageRef == nil {
+		return ""
+	}
+	return i.Spec.PackageRef.RefName
+}
+
 // PackageRef selects a Package.
 type PackageRef struct {
 	// The package's name: the spec.refName that all its versions share.

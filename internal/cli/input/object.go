@@ -54,6 +54,10 @@ func (r *reader) object(file string, node *yaml.Node) error {
 		}
 		return nil
 	}
+	if apiVersion == "v1" && kind == "Namespace" {
+		r.namespaceAnnotations(yamldoc.Lookup(node, "metadata"))
+		return nil
+	}
 	known, ok := kinds[kind]
 	if !ok || known.apiVersion != apiVersion {
 		return checkForeign(node, apiVersion, kind)
@@ -64,6 +68,15 @@ func (r *reader) object(file string, node *yaml.Node) error {
 		return err
 	}
 	return r.add(object, kind, seenObject{fmt.Sprintf("%s:%d", file, node.Line), content}, node)
+}
+
+// namespaceAnnotations reads all that matters of a Namespace, which can hide the global packages.
+func (r *reader) namespaceAnnotations(metadata *yaml.Node) {
+	annotations := map[string]string{}
+	for _, field := range yamldoc.Fields(yamldoc.Lookup(metadata, "annotations")) {
+		annotations[field.Name] = field.Value.Value
+	}
+	r.set.Namespaces[yamldoc.Scalar(metadata, "name")] = annotations
 }
 
 func missingField(node *yaml.Node, kind string) string {

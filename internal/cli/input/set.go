@@ -19,7 +19,9 @@ type Set struct {
 	Packages     []datapackaging.Package
 	Metadata     []datapackaging.PackageMetadata
 	Repositories []packaging.PackageRepository
-	Warnings     []string
+	// Namespaces gives the annotations of each Namespace, by name.
+	Namespaces map[string]map[string]string
+	Warnings   []string
 
 	data map[string]map[references.Key]references.Data
 }
@@ -32,7 +34,9 @@ type Target struct {
 	Position string
 }
 
-func newSet() *Set { return &Set{data: map[string]map[references.Key]references.Data{}} }
+func newSet() *Set {
+	return &Set{Namespaces: map[string]map[string]string{}, data: map[string]map[references.Key]references.Data{}}
+}
 
 // Store returns those of the Secrets and ConfigMaps that spec names which were read.
 func (s *Set) Store(namespace string, spec kappctrl.AppSpec) references.Store {

@@ -5,78 +5,57 @@ import (
 	"errors"
 	"fmt"
 
-	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/pipeline"
 	"berth.dev/berth/internal/packaging/references"
-	"berth.dev/berth/internal/packaging/render"
 )
 
-func (p *Plan) renderApp(ctx context.Context, app *App) (err error) {
-	in := &app.Inputs
-	in.Trace = p.request.Trace
-	if in.Store, err = p.store(ctx, in.App.Namespace, in.App.Spec); err != nil {
+func (p *Plan) renderApp(ctx context.Context, app *App) error {
+	if p.request.Cluster != nil {
+		if err := p.load(ctx, app); err != nil {
+			return err
+		}
+	}
+	build, err := p.Pipeline.Run(ctx, pipeline.Request{
+		App:        app.Inputs.App,
+		Target:     app.Target,
+		StandIns:   p.standIns,
+		Fields:     app.Inputs.Fields,
+		Flags:      app.Inputs.Flags,
+		Regenerate: p.request.Regenerate,
+		// A person who runs the command asks for these inputs, whatever became of them before.
+		RetryRejected: true,
+		Trace:         p.request.Trace,
+	})
+	if build != nil {
+		app.Build = build
+		app.Inputs = build.Inputs
+		app.Fetched = build.Fetched.Sources
+		app.Result = build.Result
+		app.Warnings = append(app.Warnings, build.Warnings...)
+	}
+	if err != nil || !p.request.Repeat {
 		return err
 	}
-	if in.Cluster, err = p.facts(ctx, in.App); err != nil {
-		return err
-	}
-	fetched, err := p.request.Remote.Fetch(ctx, in.App.Spec, in.Store, p.standIns)
+	return repeat(ctx, app)
+}
+
+// load reads what the App's cluster holds of it.
+func (p *Plan) load(ctx context.Context, app *App) error {
+	target, err := p.Pipeline.Connect(ctx, app.Inputs.App)
 	if err != nil {
 		return err
 	}
-	in.Files, app.Fetched = fetched.Files, fetched.Sources
-	app.Warnings = append(app.Warnings, fetched.Warnings...)
-
-	if app.Result, err = p.run(ctx, *in); err == nil {
-		err = p.resolveTags(ctx, app)
-	}
-	if err == nil && len(in.Images) > 0 {
-		app.Result, err = p.run(ctx, *in)
-	}
-	if err != nil {
-		return err
-	}
-	app.Warnings = append(app.Warnings, app.Result.Warnings...)
-	if p.request.Repeat {
-		return p.repeat(ctx, app)
-	}
-	return nil
+	app.Target = target
+	return target.Load(ctx)
 }
 
-// run bounds the templates alone, so that a slow registry is not blamed on them.
-func (p *Plan) run(ctx context.Context, in render.Inputs) (render.Result, error) {
-	if timeout := p.request.Timeout; timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s; look for a template that loops, or raise --timeout", timeout))
-		defer cancel()
-	}
-	return render.Run(ctx, in)
-}
-
-// store gathers what spec names from the flags, the files, and last the cluster.
-func (p *Plan) store(ctx context.Context, namespace string, spec kappctrl.AppSpec) (references.Store, error) {
-	found := p.Set.Store(namespace, spec)
-	for _, flag := range p.flags {
-		found.Entries[references.Key{Kind: references.ConfigMap, Name: flag.configMap}] = references.Data{"values": flag.text}
-	}
-	for _, key := range references.References(spec) {
-		if _, ok := found.Entries[key]; ok || p.request.Cluster == nil {
-			continue
-		}
-		data, err := p.request.Cluster.Data(ctx, namespace, key)
-		if err != nil {
-			return found, err
-		}
-		if data != nil {
-			found.Entries[key] = data
-		}
-	}
-	return found, nil
-}
-
-// withRemedy says how to supply a Secret or ConfigMap that an error misses.
+// withRemedy adds to an error what a user of the command line can do about it.
 func (p *Plan) withRemedy(app *App, err error) error {
+	if _, unresolved := errors.AsType[*pipeline.ImageError](err); unresolved {
+		return fmt.Errorf("%w\n  lock the image in the package, or pass --offline to keep its tag", err)
+	}
 	missing, ok := errors.AsType[*references.NotFoundError](err)
 	if !ok {
 		return err
@@ -94,15 +73,13 @@ func (p *Plan) withRemedy(app *App, err error) error {
 }
 
 // repeat renders again, and warns if the output is not the same.
-func (p *Plan) repeat(ctx context.Context, a *App) error {
-	in := a.Inputs
-	in.Trace = false
-	again, err := p.run(ctx, in)
+func repeat(ctx context.Context, app *App) error {
+	again, err := app.Build.RenderAfresh(ctx)
 	if err != nil {
 		return err
 	}
-	if where := firstDifference(a.Result.Objects, again.Objects); where != "" {
-		a.Warnings = append(a.Warnings, "the output differs between two renders, in "+where+"; a template uses random numbers or the time, so pass that value in")
+	if where := firstDifference(app.Build.Revision.Objects, again.Objects); where != "" {
+		app.Warnings = append(app.Warnings, "the output differs between two renders, in "+where+"; a template uses random numbers or the time, so pass that value in")
 	}
 	return nil
 }

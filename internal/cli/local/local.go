@@ -1,5 +1,12 @@
-// Package local turns what the command line was given into rendered Apps, by
-// the same catalog, source and render as the controller.
+// Package local turns the command line's files and flags into Apps, and runs the
+// pipeline for each of them.
+//
+//	plan.go, chart.go, packages.go  the Apps that the inputs describe
+//	flags.go, entries.go            --values, --set and --source
+//	reader.go, pipeline.go          what the command line passes to the pipeline
+//	app.go                          one App's run
+//	remote.go, remote_browse.go     the user's cache and credentials
+//	folder.go                       --output-dir
 package local
 
 import (
@@ -12,12 +19,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
-	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
 	"berth.dev/berth/internal/base/filetree"
 	"berth.dev/berth/internal/cli/input"
+	"berth.dev/berth/internal/packaging/cluster"
 	"berth.dev/berth/internal/packaging/fetch"
-	"berth.dev/berth/internal/packaging/references"
+	"berth.dev/berth/internal/packaging/pipeline"
 	"berth.dev/berth/internal/packaging/render"
 )
 
@@ -39,22 +46,16 @@ type Request struct {
 	Facts render.Cluster
 
 	Remote *Remote
-	// Cluster, if set, is asked for whatever the files lack.
-	Cluster Cluster
+	// Cluster, if set, is where the Apps go. It is also asked for whatever the files lack.
+	Cluster *cluster.Connection
+	// GlobalNamespace holds the Packages that every namespace can install. Empty means the usual one.
+	GlobalNamespace string
+	// Regenerate names the Secrets that are to get new generated values.
+	Regenerate []string
 	// Timeout bounds the templates of each App. Zero means no bound.
 	Timeout time.Duration
 	// Trace records each render. Repeat renders twice, and warns of a difference.
 	Trace, Repeat bool
-}
-
-// Cluster is a live cluster.
-type Cluster interface {
-	// Facts returns what app's templates may know. app is nil while a version is being picked.
-	Facts(ctx context.Context, app *kappctrl.App) (render.Cluster, error)
-	// Data returns a Secret or ConfigMap, or nil if there is none.
-	Data(ctx context.Context, namespace string, key references.Key) (references.Data, error)
-	// Packages returns all that a namespace sees, so that an error can suggest a name.
-	Packages(ctx context.Context, namespace string) ([]datapackaging.Package, error)
 }
 
 // App is one thing to render, before and after.
@@ -70,7 +71,11 @@ type App struct {
 	// Inputs.App is always set. The rest is set by Render.
 	Inputs  render.Inputs
 	Fetched []fetch.Fetched
-	Result  render.Result
+	// Result is empty if the App's stored revision answers its inputs. Build.Revision has the objects in any case.
+	Result render.Result
+	Build  *pipeline.Build
+	// Target is nil when there is no cluster.
+	Target *pipeline.Target
 	// Warnings has those of every phase, Result's among them.
 	Warnings []string
 }
@@ -79,11 +84,13 @@ type App struct {
 type Plan struct {
 	Apps []*App
 	// Set is what the files held.
-	Set *input.Set
+	Set      *input.Set
+	Pipeline *pipeline.Pipeline
 
 	request  Request
 	standIns map[int]filetree.Tree
 	flags    []valuesFlag
+	reader   *reader
 	warnings []string
 }
 

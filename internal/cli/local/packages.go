@@ -7,6 +7,7 @@ import (
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 // allPackages returns the Packages in the files, and those of their repositories.
@@ -15,7 +16,7 @@ func (p *Plan) allPackages(ctx context.Context) ([]datapackaging.Package, error)
 	index := map[string]int{}
 	for i := range p.Set.Repositories {
 		repository := &p.Set.Repositories[i]
-		secrets, err := p.store(ctx, repository.Namespace, catalog.RepositoryFetch(repository))
+		secrets, err := p.Pipeline.References(ctx, repository.Namespace, references.References(catalog.RepositoryFetch(repository)))
 		if err != nil {
 			return nil, err
 		}
@@ -28,10 +29,15 @@ func (p *Plan) allPackages(ctx context.Context) ([]datapackaging.Package, error)
 			id := pkg.Namespace + "/" + pkg.Name
 			at, seen := index[id]
 			if !seen {
-				index[id], packages = len(packages), append(packages, pkg)
-			} else if wins, err := catalog.Supersedes(&pkg, &packages[at]); err != nil {
+				index[id] = len(packages)
+				packages = append(packages, pkg)
+				continue
+			}
+			wins, err := catalog.Supersedes(&pkg, &packages[at])
+			if err != nil {
 				return nil, fmt.Errorf("PackageRepository %s/%s: %w", repository.Namespace, repository.Name, err)
-			} else if wins {
+			}
+			if wins {
 				packages[at] = pkg
 			}
 		}
@@ -44,13 +50,4 @@ func (p *Plan) allPackages(ctx context.Context) ([]datapackaging.Package, error)
 		})
 	})
 	return append(packages, p.Set.Packages...), nil
-}
-
-func visibleTo(namespace string, packages []datapackaging.Package) (visible []datapackaging.Package) {
-	for _, pkg := range packages {
-		if pkg.Namespace == "" || pkg.Namespace == namespace || pkg.Namespace == catalog.GlobalNamespace {
-			visible = append(visible, pkg)
-		}
-	}
-	return visible
 }

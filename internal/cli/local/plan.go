@@ -9,7 +9,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
 	"berth.dev/berth/internal/cli/input"
@@ -19,19 +18,24 @@ import (
 
 // NewPlan reads a request's files, picks versions and builds Apps. Of the
 // sources it fetches only PackageRepositories.
-func NewPlan(ctx context.Context, request Request) (p *Plan, err error) {
+func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 	request.Namespace = cmp.Or(request.Namespace, metav1.NamespaceDefault)
-	p = &Plan{request: request}
-	if p.Set, err = input.Read(request.Files, request.Stdin, request.Namespace); err != nil {
+	set, err := input.Read(request.Files, request.Stdin, request.Namespace)
+	if err != nil {
 		return nil, err
 	}
-	p.warnings = p.Set.Warnings
-	if p.flags, err = readValuesFlags(request); err != nil {
+	flags, err := readValuesFlags(request)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Set: set, request: request, flags: flags, warnings: set.Warnings, reader: &reader{set: set, flags: flags}}
+	p.Pipeline, err = newPipeline(request, p.reader)
+	if err != nil {
 		return nil, err
 	}
 	if request.Chart != "" {
 		err = p.addChart()
-	} else if p.standIns, err = readSourceFlags(request.Sources); err == nil {
+	} else {
 		err = p.addTargets(ctx)
 	}
 	if err != nil {
@@ -45,21 +49,27 @@ func NewPlan(ctx context.Context, request Request) (p *Plan, err error) {
 	return p, nil
 }
 
-func (p *Plan) addTargets(ctx context.Context) error {
-	targets := withoutGeneratedApps(p.Set.Targets)
+func (p *Plan) addTargets(ctx context.Context) (err error) {
+	p.standIns, err = readSourceFlags(p.request.Sources)
+	if err != nil {
+		return err
+	}
 	hasInstall := slices.ContainsFunc(p.Set.Targets, func(t input.Target) bool { return t.Install != nil })
-	var packages []datapackaging.Package
 	if hasInstall {
-		var err error
-		if packages, err = p.allPackages(ctx); err != nil {
+		p.reader.packages, err = p.allPackages(ctx)
+		if err != nil {
 			return err
 		}
 	}
-	for _, target := range targets {
+	for _, target := range withoutGeneratedApps(p.Set.Targets) {
 		app := &App{Position: target.Position, Install: target.Install, Inputs: render.Inputs{App: target.App}}
 		if target.App != nil {
 			app.Title = "App " + target.App.Namespace + "/" + target.App.Name
-		} else if err := p.build(ctx, app, visibleTo(target.Install.Namespace, packages)); err != nil {
+			err = p.Pipeline.Identify(ctx, target.App)
+		} else {
+			err = p.resolve(ctx, app)
+		}
+		if err != nil {
 			return app.fault(err)
 		}
 		p.Apps = append(p.Apps, app)
@@ -78,7 +88,8 @@ func (p *Plan) addTargets(ctx context.Context) error {
 
 // withoutGeneratedApps is for `kubectl get app,pkgi -o yaml`, which lists each install twice.
 func withoutGeneratedApps(targets []input.Target) []input.Target {
-	installs, manual := map[string]bool{}, map[string]bool{}
+	installs := map[string]bool{}
+	manual := map[string]bool{}
 	for _, t := range targets {
 		if t.Install != nil {
 			installs[t.Install.Namespace+"/"+t.Install.Name] = true
@@ -97,6 +108,8 @@ func withoutGeneratedApps(targets []input.Target) []input.Target {
 
 // addLonePackages installs the highest version of each package.
 func (p *Plan) addLonePackages(ctx context.Context) error {
+	p.reader.packages = p.Set.Packages
+	p.reader.anyNamespace = true
 	var refNames []string
 	for _, pkg := range p.Set.Packages {
 		if !slices.Contains(refNames, pkg.Spec.RefName) {
@@ -111,7 +124,7 @@ func (p *Plan) addLonePackages(ctx context.Context) error {
 				RefName: refName, VersionSelection: &kappctrl.SemverSelection{Prereleases: &kappctrl.Prereleases{}},
 			}},
 		}}
-		if err := p.build(ctx, app, p.Set.Packages); err != nil {
+		if err := p.resolve(ctx, app); err != nil {
 			return app.fault(err)
 		}
 		p.Apps = append(p.Apps, app)
@@ -119,37 +132,17 @@ func (p *Plan) addLonePackages(ctx context.Context) error {
 	return nil
 }
 
-func (p *Plan) build(ctx context.Context, app *App, visible []datapackaging.Package) error {
+// resolve makes the App of an install.
+func (p *Plan) resolve(ctx context.Context, app *App) error {
 	install := app.Install
 	app.Title = "install " + install.Namespace + "/" + install.Name
-	facts, err := p.facts(ctx, nil)
+	resolved, err := p.Pipeline.Resolve(ctx, install)
 	if err != nil {
 		return err
 	}
-	if ref := install.Spec.PackageRef; p.request.Cluster != nil && ref != nil &&
-		!slices.ContainsFunc(visible, func(pkg datapackaging.Package) bool { return pkg.Spec.RefName == ref.RefName }) {
-		if visible, err = p.request.Cluster.Packages(ctx, install.Namespace); err != nil {
-			return err
-		}
-	}
-	if app.Package, err = catalog.Select(install, visible, facts.Version); err != nil {
-		return err
-	}
-	if app.Inputs.App, app.Warnings, err = catalog.BuildApp(install, app.Package); err != nil {
-		return err
-	}
-	app.Inputs.Fields = catalog.Fields(install, app.Inputs.App)
+	app.Package = resolved.Package
+	app.Warnings = resolved.Warnings
+	app.Inputs.App = resolved.App
+	app.Inputs.Fields = catalog.Fields(install, resolved.App)
 	return nil
-}
-
-func (p *Plan) facts(ctx context.Context, app *kappctrl.App) (facts render.Cluster, err error) {
-	if p.request.Cluster != nil {
-		facts, err = p.request.Cluster.Facts(ctx, app)
-	}
-	given := p.request.Facts
-	facts.Version = cmp.Or(given.Version, facts.Version)
-	if len(given.APIs) > 0 {
-		facts.APIs = slices.Sorted(slices.Values(given.APIs))
-	}
-	return facts, err
 }

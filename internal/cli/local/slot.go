@@ -27,7 +27,7 @@ func (p *Plan) FindSlot(name string) (string, error) {
 
 // Objects returns a rendered App's objects, or only those of the slot with a slug.
 func (a *App) Objects(slug string) manifest.Stream {
-	return slices.DeleteFunc(slices.Clone(a.Result.Objects), func(doc manifest.Document) bool {
+	return slices.DeleteFunc(slices.Clone(a.Build.Revision.Objects), func(doc manifest.Document) bool {
 		return slug != "" && doc.Slot() != slug
 	})
 }

@@ -7,55 +7,44 @@ import (
 
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/controller/pace"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/controller/schedule"
+	"berth.dev/berth/internal/packaging/pipeline"
 )
 
 // memory is what is known of one App between reconciles. Losing it costs
-// requests and a render, and never a write to an object.
+// requests, and never a write to an object.
 type memory struct {
-	uid      types.UID
-	schedule pace.Schedule
-	// spec identifies the spec that was last seen, but for its pause.
-	spec [sha256.Size]byte
-	// concluded is true once the sync under way has been counted as a success or a failure.
-	concluded bool
+	uid types.UID
+	// isNew is true of an App that no controller has seen before, until its first revision.
+	isNew    bool
+	schedule schedule.Schedule
+	// specDigest identifies the spec that was last seen, but for its pause.
+	specDigest [sha256.Size]byte
+	// counted is true once the sync under way has been counted as a success or a failure.
+	counted bool
+	// kicked runs failed Jobs and rejected inputs again.
+	kicked bool
 
-	goal goal
-	// fault is why the last sync found no new goal, if it did not.
-	fault  *report.State
-	failed failedRender
-	// retry runs failed Jobs again, after a kick.
-	retry bool
+	// fetch is the one under way, if any.
+	fetch *fetchJob
+	// blocker is why the last sync reached no revision, if it did not.
+	blocker      *report.State
+	failedRender failedRender
 
-	inventory *inventory.Inventory
-	// identity is who read the inventory, and where.
-	identity string
-	// waiting says since when each slot that is not ready has been waited for. It is nil before the first deploy.
-	waiting map[string]time.Time
-	repairs *rate.Limiter
+	deployed *pipeline.Deployed
+	// deployedAs is who read deployed, and where.
+	deployedAs string
+	// waitingSince says when each slot that is not ready began to be waited for. It is nil before the first deploy.
+	waitingSince map[string]time.Time
+	repairs      *rate.Limiter
+	// noRollback identifies the failures that were found to have no revision to go back to.
+	noRollback string
 
-	warnings struct{ fetch, render, deploy []string }
-}
-
-// goal is what the cluster should hold: the render of some inputs.
-type goal struct {
-	digest string
-	// generation is the App's when the goal was set.
-	generation int64
-	// unresolved is the digest before tags were resolved.
-	unresolved string
-	tags       []string
-}
-
-// failedRender saves running a broken template again at each retry.
-type failedRender struct {
-	digest string
-	err    error
-	until  time.Time
+	fetchWarnings, deployWarnings []string
 }
 
 // Another controller may keep changing a field that the App sets, as an
@@ -66,14 +55,16 @@ const (
 )
 
 func newMemory(app *kappctrl.App) *memory {
-	m := &memory{uid: app.UID, repairs: rate.NewLimiter(rate.Every(repairInterval), repairBurst)}
-	// Unless something has changed, there will be no render to give them again.
-	m.warnings.render = app.Status.Warnings
-	return m
+	return &memory{
+		uid:     app.UID,
+		isNew:   app.Status.Deploy == nil && !controllerutil.ContainsFinalizer(app, finalizer),
+		repairs: rate.NewLimiter(rate.Every(repairInterval), repairBurst),
+	}
 }
 
-func specDigest(spec kappctrl.AppSpec) [sha256.Size]byte {
-	spec.Paused, spec.Canceled = false, false
+func digestOfSpec(spec kappctrl.AppSpec) [sha256.Size]byte {
+	spec.Paused = false
+	spec.Canceled = false
 	text, _ := json.Marshal(spec)
 	return sha256.Sum256(text)
 }

@@ -1,9 +1,18 @@
 // Package app keeps each App's objects applied.
 //
-// A sync fetches, renders if the inputs' digest is new, and deploys. It is due
-// when the App, one of its Secrets or its period says so. Between syncs an App
-// is woken by drift and by the health of what it waits for, and then needs no
-// fetch. No reconcile waits for anything: it says what it awaits, and returns.
+// A sync fetches, stores a new revision if the inputs are new, and deploys. It is
+// due when the App, one of its Secrets or its period says so. Between syncs an
+// App is woken by drift and by the health of what it waits for, and then works
+// from its revision. No reconcile waits: it says what it awaits, and returns.
+//
+//	states.go    the states of an App, and the one table of transitions
+//	sync.go      one reconcile, which walks that table
+//	connect.go, fetch.go, render.go, deploy.go, delete.go
+//	             the work of each state
+//	slots.go     how long each slot has been waited for
+//	status.go    the stages in the App's status
+//	memory.go    what is kept between reconciles
+//	watches.go   what wakes an App, and interrupts.go what stops its reconcile
 package app
 
 import (
@@ -12,13 +21,13 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/drift"
-	"berth.dev/berth/internal/controller/lru"
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/metrics"
-	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/controller/report"
 )
 
@@ -28,53 +37,49 @@ const finalizer = "finalizers.kapp-ctrl.k14s.io/delete"
 // Reconciler reconciles Apps.
 type Reconciler struct {
 	report.Writer
-	Preparer    *prepare.Preparer
+	Environment *environment.Environment
 	Metrics     *metrics.Metrics
 	Concurrency int
-	// CacheSize bounds the renders that are kept, in bytes.
-	CacheSize int64
 
-	drift *drift.Watcher
-	// renders holds each App's latest, and serves it to no other App.
-	renders  *lru.Cache[types.NamespacedName, rendered]
+	// lifetime ends when the controller stops. A fetch may outlast the reconcile that began it.
+	lifetime context.Context
+	// wake has an App reconciled soon. It does not block.
+	wake     func(types.NamespacedName)
+	drift    *drift.Watcher
 	memories sync.Map // of types.NamespacedName to *memory
 	running  running
 }
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	// Before the App is read, so that no edit falls between the two.
-	edited, done := r.running.begin(ctx, request.NamespacedName)
-	defer done()
+	// This comes before the App is read, so that no edit falls between the two.
+	interrupts, end := r.running.begin(ctx, request.NamespacedName)
+	defer end()
 	app := &kappctrl.App{}
-	if err := r.Client.Get(ctx, request.NamespacedName, app); apierrors.IsNotFound(err) {
+	err := r.Client.Get(ctx, request.NamespacedName, app)
+	if apierrors.IsNotFound(err) {
 		r.forget(request.NamespacedName)
 		return reconcile.Result{}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return reconcile.Result{}, err
 	}
-	p := &pass{Reconciler: r, memory: r.recall(app), key: request.NamespacedName, app: app, status: *app.Status.DeepCopy(), interrupts: edited}
-	defer r.drift.Defer(p.key)()
-	if app.DeletionTimestamp != nil {
-		return p.finalize(ctx)
+	s := &appSync{
+		Reconciler: r,
+		memory:     r.recall(app),
+		interrupts: interrupts,
+		key:        request.NamespacedName,
+		app:        app,
+		status:     *app.Status.DeepCopy(),
 	}
-	// Its objects are going, and its inventory with them: the copy in memory must last until its own turn.
-	if terminating, err := p.namespaceTerminating(ctx); terminating != nil || err != nil {
-		return reconcile.Result{}, err
-	}
-	if err := r.AddFinalizer(ctx, app, finalizer); err != nil {
-		return reconcile.Result{}, err
-	}
-	if hold := report.Hold(app); app.Spec.Paused || app.Spec.Canceled || hold != nil {
-		p.schedule.Expire()
-		report.SetPaused(&p.status.Status, app.Generation, hold)
-		return reconcile.Result{}, p.save(ctx)
-	}
-	return p.run(ctx)
+	resumeDrift := r.drift.Defer(s.key)
+	defer resumeDrift()
+	return s.run(ctx)
 }
 
+// recall returns what is known of an App. One that has only the same name starts afresh.
 func (r *Reconciler) recall(app *kappctrl.App) *memory {
-	key := types.NamespacedName{Namespace: app.Namespace, Name: app.Name}
+	key := client.ObjectKeyFromObject(app)
 	if kept, found := r.memories.Load(key); found && kept.(*memory).uid == app.UID {
 		return kept.(*memory)
 	}
@@ -85,7 +90,9 @@ func (r *Reconciler) recall(app *kappctrl.App) *memory {
 }
 
 func (r *Reconciler) forget(key types.NamespacedName) {
-	r.memories.Delete(key)
-	r.renders.Remove(key)
+	if kept, found := r.memories.LoadAndDelete(key); found {
+		kept.(*memory).cancelFetch()
+		r.Environment.Pipeline.Cache.Forget(kept.(*memory).uid)
+	}
 	r.drift.Forget(key)
 }

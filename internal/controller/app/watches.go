@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
+	watchevent "sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -21,11 +22,12 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/drift"
-	"berth.dev/berth/internal/controller/lru"
-	"berth.dev/berth/internal/controller/pace"
-	"berth.dev/berth/internal/controller/prepare"
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/controller/wake"
+	"berth.dev/berth/internal/controller/schedule"
+	"berth.dev/berth/internal/controller/watch"
+	"berth.dev/berth/internal/packaging/cluster"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/references"
 )
 
@@ -33,29 +35,31 @@ type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Register adds the reconciler and its watches to m.
 func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
-	r.renders = lru.New[types.NamespacedName, rendered](r.CacheSize)
-	r.Metrics.Gauge("berth_render_cache_bytes", "Size of the Apps' renders that are kept.", func() float64 { return float64(r.renders.Size()) })
+	r.lifetime = ctx
+	revisions := r.Environment.Pipeline.Cache
+	r.Metrics.Gauge("berth_render_cache_bytes", "Size of the Apps' revisions that are kept in memory.", func() float64 { return float64(revisions.Size()) })
 	drifted, err := r.watchDrift(ctx, m)
 	if err != nil {
 		return err
 	}
 	definitions := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}}
 	b := builder.ControllerManagedBy(m).
-		For(&kappctrl.App{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: r.interruptOnEdit}, wake.Edited())).
+		For(&kappctrl.App{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: r.interruptOnEdit}, watch.Edited())).
 		WatchesRawSource(drifted).
 		WatchesMetadata(definitions, r.onDefinitions(m.GetCache())).
-		WatchesMetadata(prepare.Metadata("Namespace"), handler.Funcs{}).
-		WithOptions(pace.Options("App", r.Concurrency))
-	inputs := wake.Inputs[*kappctrl.App]{
+		WatchesMetadata(environment.Metadata("Namespace"), handler.Funcs{}).
+		WatchesMetadata(environment.Metadata("ConfigMap"), handler.EnqueueRequestsFromMapFunc(appOfInventory)).
+		WithOptions(schedule.Options("App", r.Concurrency))
+	inputs := watch.Inputs[*kappctrl.App]{
 		Object: &kappctrl.App{},
 		List:   &kappctrl.AppList{},
-		Kinds:  []references.Kind{references.Secret, references.ConfigMap, prepare.ServiceAccount},
+		Kinds:  []references.Kind{references.Secret, references.ConfigMap, cluster.ServiceAccount},
 		Of:     inputsOf,
 	}
 	if err := errors.Join(inputs.Watch(ctx, m, b), m.GetFieldIndexer().IndexField(ctx, &kappctrl.App{}, deployFailedIndex, deployFailed)); err != nil {
 		return err
 	}
-	return b.Complete(pace.Quietly(r))
+	return b.Complete(schedule.IgnoreConflicts(r))
 }
 
 func (r *Reconciler) watchDrift(ctx context.Context, m manager.Manager) (source.Source, error) {
@@ -65,9 +69,10 @@ func (r *Reconciler) watchDrift(ctx context.Context, m manager.Manager) (source.
 	}
 	// Only a reconcile starts a watch, so the queue is there before the first event.
 	var requests atomic.Pointer[queue]
-	r.drift = drift.New(ctx, objects, func(app types.NamespacedName) {
+	r.wake = func(app types.NamespacedName) {
 		(*requests.Load()).Add(reconcile.Request{NamespacedName: app})
-	})
+	}
+	r.drift = drift.New(ctx, objects, r.wake)
 	r.Metrics.Gauge("berth_drift_watched_kinds", "Kinds of applied objects that are tracked for drift.", func() float64 { return float64(r.drift.Kinds()) })
 	return source.Func(func(_ context.Context, q queue) error {
 		requests.Store(&q)
@@ -80,16 +85,25 @@ func (r *Reconciler) onDefinitions(cache client.Reader) handler.EventHandler {
 	// A CRD is served a moment after it is stored, and seldom comes alone.
 	const settling = time.Second
 	retry := func(ctx context.Context, q queue) {
-		r.Preparer.ForgetAPIs()
-		for _, request := range wake.Listed(ctx, cache, &kappctrl.AppList{}, client.MatchingFields{deployFailedIndex: "true"}) {
+		r.Environment.Pipeline.Cluster.ForgetAPIs()
+		for _, request := range watch.Requests(ctx, cache, &kappctrl.AppList{}, client.MatchingFields{deployFailedIndex: "true"}) {
 			q.AddAfter(request, settling)
 		}
 	}
 	return handler.Funcs{
-		CreateFunc: func(ctx context.Context, _ event.CreateEvent, q queue) { retry(ctx, q) },
-		UpdateFunc: func(ctx context.Context, _ event.UpdateEvent, q queue) { retry(ctx, q) },
-		DeleteFunc: func(context.Context, event.DeleteEvent, queue) { r.Preparer.ForgetAPIs() },
+		CreateFunc: func(ctx context.Context, _ watchevent.CreateEvent, q queue) { retry(ctx, q) },
+		UpdateFunc: func(ctx context.Context, _ watchevent.UpdateEvent, q queue) { retry(ctx, q) },
+		DeleteFunc: func(context.Context, watchevent.DeleteEvent, queue) { r.Environment.Pipeline.Cluster.ForgetAPIs() },
 	}
+}
+
+// appOfInventory wakes an App whose inventory has changed, as it does when someone runs `berth rollback`.
+func appOfInventory(_ context.Context, configMap client.Object) []reconcile.Request {
+	name, isInventory := strings.CutSuffix(configMap.GetName(), inventory.Name(""))
+	if !isInventory {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: configMap.GetNamespace(), Name: name}}}
 }
 
 const deployFailedIndex = "deployFailed"
@@ -103,7 +117,7 @@ func deployFailed(object client.Object) []string {
 }
 
 // interruptOnEdit is a predicate, and lets every event pass, so that it runs before the App is queued again.
-func (r *Reconciler) interruptOnEdit(e event.UpdateEvent) bool {
+func (r *Reconciler) interruptOnEdit(e watchevent.UpdateEvent) bool {
 	if app := e.ObjectNew.(*kappctrl.App); app.Generation != e.ObjectOld.GetGeneration() {
 		r.running.interrupt(client.ObjectKeyFromObject(app), app.Spec.Canceled)
 	}
@@ -112,8 +126,8 @@ func (r *Reconciler) interruptOnEdit(e event.UpdateEvent) bool {
 
 // inputsOf returns the objects whose change makes a sync due.
 func inputsOf(app *kappctrl.App) []references.Key {
-	keys := prepare.References(app, app.Spec)
-	if identity, err := prepare.Identity(app.Spec.Settings); err == nil {
+	keys := environment.References(app.Name, app.Spec)
+	if identity, err := cluster.Identity(app.Spec.Settings); err == nil {
 		keys = append(keys, identity)
 	}
 	return keys

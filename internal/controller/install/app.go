@@ -2,8 +2,9 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,49 +15,48 @@ import (
 	"berth.dev/berth/internal/controller/pullsecret"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/pipeline"
 )
 
-// handOver makes the App say what the install and its package do.
-func (p *pass) handOver(ctx context.Context) error {
-	p.status.Warnings = nil
-	if p.manuallyControlled() {
-		p.status.Warnings = []string{"the install is ignored while its App has the annotation " + catalog.ManuallyControlledAnnotation}
+// syncApp makes the App say what the install and its package do.
+func (s *installSync) syncApp(ctx context.Context) error {
+	s.status.Warnings = nil
+	if s.manuallyControlled() {
+		s.status.Warnings = []string{"the install is ignored while its App has the annotation " + catalog.ManuallyControlledAnnotation}
 		return nil
 	}
-	if p.app != nil && p.app.DeletionTimestamp != nil {
-		return p.handOverIdentity(ctx)
+	if s.app != nil && s.app.DeletionTimestamp != nil {
+		return s.passOnIdentity(ctx)
 	}
-	desired, err := p.build(ctx)
+	desired, err := s.build(ctx)
 	if err != nil {
 		return err
 	}
-	if err := p.write(ctx, desired); err != nil {
+	if err := s.write(ctx, desired); err != nil {
 		return err
 	}
 	version := desired.Annotations[catalog.VersionAnnotation]
-	if last := p.status.Version; last != "" && last != version {
-		p.Note(ctx, p.install, "VersionChanged", fmt.Sprintf("From %s to %s", last, version))
+	if last := s.status.Version; last != "" && last != version {
+		s.Note(ctx, s.install, "VersionChanged", fmt.Sprintf("From %s to %s", last, version))
 	}
-	p.status.Version, p.status.LastAttemptedVersion = version, version
+	s.status.Version = version
+	s.status.LastAttemptedVersion = version
 	return nil
 }
 
-func (p *pass) manuallyControlled() bool {
-	return p.app != nil && metav1.HasAnnotation(p.app.ObjectMeta, catalog.ManuallyControlledAnnotation)
+func (s *installSync) manuallyControlled() bool {
+	return s.app != nil && metav1.HasAnnotation(s.app.ObjectMeta, catalog.ManuallyControlledAnnotation)
 }
 
-func (p *pass) build(ctx context.Context) (*kappctrl.App, error) {
-	picked, err := p.pick(ctx)
+func (s *installSync) build(ctx context.Context) (*kappctrl.App, error) {
+	resolved, err := s.resolve(ctx)
 	if err != nil {
 		return nil, err
 	}
-	app, warnings, err := catalog.BuildApp(p.install, picked)
-	if err != nil {
-		return nil, blocked{"InvalidInstall", err}
-	}
-	p.status.Warnings = warnings
+	app := resolved.App
+	s.status.Warnings = resolved.Warnings
 	if app.Spec.SyncPeriod == nil {
-		settings, err := p.Preparer.Settings(ctx)
+		settings, err := s.Environment.Settings(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -64,88 +64,107 @@ func (p *pass) build(ctx context.Context) (*kappctrl.App, error) {
 	}
 	var placeholders []string
 	app.Spec.Fetch, placeholders = pullsecret.Assign(app.Name, app.Spec.Fetch)
-	return app, pullsecret.Create(ctx, p.Client, p.install, placeholders)
+	return app, pullsecret.Create(ctx, s.Client, s.install, placeholders)
 }
 
-func (p *pass) write(ctx context.Context, desired *kappctrl.App) error {
-	if p.app == nil {
-		if err := controllerutil.SetControllerReference(p.install, desired, p.Client.Scheme()); err != nil {
-			return err
-		}
-		if err := p.Client.Create(ctx, desired); err != nil {
-			return fmt.Errorf("creating the App: %w", err)
-		}
-		p.app = desired
-		return nil
+// resolve picks no other version while a repository is loading. Half a
+// repository would have the install climb through old versions.
+func (s *installSync) resolve(ctx context.Context) (pipeline.Resolved, error) {
+	namespaces, err := s.Environment.Pipeline.VisibleNamespaces(ctx, s.install.Namespace)
+	if err != nil {
+		return pipeline.Resolved{}, err
 	}
-	updated := p.app.DeepCopy()
-	if err := controllerutil.SetControllerReference(p.install, updated, p.Client.Scheme()); err != nil {
+	// This is asked before and after, in case a load ends or begins in between.
+	wasLoading := slices.ContainsFunc(namespaces, s.Loading)
+	resolved, err := s.Environment.Pipeline.Resolve(ctx, s.install)
+	loading := wasLoading || slices.ContainsFunc(namespaces, s.Loading)
+	if loading && (err != nil || resolved.Package.Spec.Version != s.status.Version) {
+		return resolved, errLoading
+	}
+	if fault, lasting := errors.AsType[*pipeline.InstallError](err); lasting {
+		return resolved, blocked{fault.Reason, fault}
+	}
+	return resolved, err
+}
+
+func (s *installSync) write(ctx context.Context, desired *kappctrl.App) error {
+	if err := controllerutil.SetControllerReference(s.install, desired, s.Client.Scheme()); err != nil {
 		return blocked{"AppTaken", fmt.Errorf("an App of this name belongs to something else; rename the install: %w", err)}
 	}
-	// Other annotations stay: a hold is one.
-	if updated.Annotations == nil {
-		updated.Annotations = map[string]string{}
+	if desired.UID != "" {
+		// What was decided about the App holds only for the version of it that was seen.
+		if s.app == nil || s.app.ResourceVersion != desired.ResourceVersion {
+			return errAppChanged
+		}
+		return s.update(ctx, desired)
 	}
-	maps.Copy(updated.Annotations, desired.Annotations)
-	updated.Spec = desired.Spec
-	return p.update(ctx, updated)
-}
-
-func (p *pass) update(ctx context.Context, updated *kappctrl.App) error {
-	if equality.Semantic.DeepEqual(updated, p.app) {
-		return nil
+	if err := s.Client.Create(ctx, desired); err != nil {
+		return fmt.Errorf("creating the App: %w", err)
 	}
-	if err := p.Client.Update(ctx, updated); err != nil {
-		return fmt.Errorf("updating the App: %w", err)
-	}
-	p.app = updated
+	s.app = desired
 	return nil
 }
 
-func (p *pass) ownsApp() bool { return p.app != nil && metav1.IsControlledBy(p.app, p.install) }
-
-// handOverSwitches passes on the settings that change no object.
-func (p *pass) handOverSwitches(ctx context.Context) error {
-	if !p.ownsApp() {
+func (s *installSync) update(ctx context.Context, updated *kappctrl.App) error {
+	if equality.Semantic.DeepEqual(updated, s.app) {
 		return nil
 	}
-	updated, from := p.app.DeepCopy(), p.install.Spec
-	updated.Spec.Paused, updated.Spec.Canceled, updated.Spec.NoopDelete = from.Paused, from.Canceled, from.NoopDelete
-	return p.update(ctx, updated)
+	if err := s.Client.Update(ctx, updated); err != nil {
+		return fmt.Errorf("updating the App: %w", err)
+	}
+	s.app = updated
+	return nil
 }
 
-// handOverIdentity passes on the settings that can free a deletion that is stuck.
-func (p *pass) handOverIdentity(ctx context.Context) error {
-	if !p.ownsApp() {
+func (s *installSync) ownsApp() bool { return s.app != nil && metav1.IsControlledBy(s.app, s.install) }
+
+// passOnSwitches passes on the settings that change no object.
+func (s *installSync) passOnSwitches(ctx context.Context) error {
+	if !s.ownsApp() {
 		return nil
 	}
-	updated, from := p.app.DeepCopy(), p.install.Spec
-	// Once deleting, someone may have set noopDelete on the App itself.
-	byHand := p.app.DeletionTimestamp != nil || p.manuallyControlled()
-	updated.Spec.NoopDelete = from.NoopDelete || byHand && updated.Spec.NoopDelete
-	if !p.manuallyControlled() {
-		updated.Spec.ServiceAccountName, updated.Spec.Cluster = from.ServiceAccountName, from.Cluster
+	updated := s.app.DeepCopy()
+	from := s.install.Spec
+	updated.Spec.Paused = from.Paused
+	updated.Spec.Canceled = from.Canceled
+	updated.Spec.NoopDelete = from.NoopDelete
+	return s.update(ctx, updated)
+}
+
+// passOnIdentity passes on the settings that can free a deletion that is stuck.
+func (s *installSync) passOnIdentity(ctx context.Context) error {
+	if !s.ownsApp() {
+		return nil
 	}
-	return client.IgnoreNotFound(p.update(ctx, updated))
+	updated := s.app.DeepCopy()
+	from := s.install.Spec
+	// Once deleting, someone may have set noopDelete on the App itself.
+	byHand := s.app.DeletionTimestamp != nil || s.manuallyControlled()
+	updated.Spec.NoopDelete = from.NoopDelete || byHand && updated.Spec.NoopDelete
+	if !s.manuallyControlled() {
+		updated.Spec.ServiceAccountName = from.ServiceAccountName
+		updated.Spec.Cluster = from.Cluster
+	}
+	return client.IgnoreNotFound(s.update(ctx, updated))
 }
 
 // finalize holds the install until its App has gone, so that a failure to delete shows on both.
-func (p *pass) finalize(ctx context.Context) error {
-	if !p.ownsApp() || controllerutil.ContainsFinalizer(p.install, metav1.FinalizerOrphanDependents) {
-		return p.RemoveFinalizer(ctx, p.install, finalizer)
+func (s *installSync) finalize(ctx context.Context) error {
+	if !s.ownsApp() || controllerutil.ContainsFinalizer(s.install, metav1.FinalizerOrphanDependents) {
+		return s.RemoveFinalizer(ctx, s.install, finalizer)
 	}
-	if err := p.handOverIdentity(ctx); err != nil {
+	if err := s.passOnIdentity(ctx); err != nil {
 		return err
 	}
-	if p.app.DeletionTimestamp == nil {
-		if err := p.Client.Delete(ctx, p.app, client.Preconditions{UID: &p.app.UID}); client.IgnoreNotFound(err) != nil {
+	if s.app.DeletionTimestamp == nil {
+		if err := s.Client.Delete(ctx, s.app, client.Preconditions{UID: &s.app.UID}); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("deleting the App: %w", err)
 		}
 	}
-	if app := p.app.Status; app.Is(kappctrl.DeleteFailed) && app.ObservedGeneration == p.app.Generation {
-		report.Mirror(&p.status.Status, p.install.Generation, app.Status)
+	if app := s.app.Status; app.Is(kappctrl.DeleteFailed) && app.ObservedGeneration == s.app.Generation {
+		report.Mirror(&s.status.Status, s.install.Generation, app.Status)
 	} else {
-		report.Set(&p.status.Status, p.install.Generation, report.Deleting(""))
+		report.Set(&s.status.Status, s.install.Generation, report.Deleting(""))
 	}
-	return p.save(ctx)
+	return s.save(ctx)
 }

@@ -14,13 +14,13 @@ import (
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
-	"berth.dev/berth/internal/controller/pace"
-	"berth.dev/berth/internal/controller/prepare"
-	"berth.dev/berth/internal/controller/wake"
+	"berth.dev/berth/internal/controller/environment"
+	"berth.dev/berth/internal/controller/schedule"
+	"berth.dev/berth/internal/controller/watch"
 )
 
 // refNameIndex finds both the Packages and the installs of one name.
-const refNameIndex = "refName"
+const refNameIndex = environment.RefNameIndex
 
 const concurrency = 4
 
@@ -32,14 +32,14 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 			return []string{object.(*datapackaging.Package).Spec.RefName}
 		}),
 		indexer.IndexField(ctx, &packaging.PackageInstall{}, refNameIndex, func(object client.Object) []string {
-			return []string{refNameOf(object.(*packaging.PackageInstall))}
+			return []string{object.(*packaging.PackageInstall).RefName()}
 		}),
 	)
 	if err != nil {
 		return err
 	}
 	installs := func(ctx context.Context, options ...client.ListOption) []reconcile.Request {
-		return wake.Listed(ctx, m.GetCache(), &packaging.PackageInstallList{}, options...)
+		return watch.Requests(ctx, m.GetCache(), &packaging.PackageInstallList{}, options...)
 	}
 	ofPackage := func(ctx context.Context, object client.Object) []reconcile.Request {
 		named := client.MatchingFields{refNameIndex: object.(*datapackaging.Package).Spec.RefName}
@@ -53,19 +53,12 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	}
 	ofSecret := handler.EnqueueRequestForOwner(m.GetScheme(), m.GetRESTMapper(), &packaging.PackageInstall{})
 	return builder.ControllerManagedBy(m).
-		For(&packaging.PackageInstall{}, builder.WithPredicates(wake.Edited())).
+		For(&packaging.PackageInstall{}, builder.WithPredicates(watch.Edited())).
 		// By name and not by owner: an install also waits for an App that is in its way.
 		Watches(&kappctrl.App{}, &handler.EnqueueRequestForObject{}).
 		Watches(&datapackaging.Package{}, handler.EnqueueRequestsFromMapFunc(ofPackage)).
-		WatchesMetadata(prepare.Metadata("Namespace"), handler.EnqueueRequestsFromMapFunc(ofNamespace), builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
-		WatchesMetadata(prepare.Metadata("Secret"), ofSecret).
-		WithOptions(pace.Options("PackageInstall", concurrency)).
-		Complete(pace.Quietly(r))
-}
-
-func refNameOf(install *packaging.PackageInstall) string {
-	if install.Spec.PackageRef == nil {
-		return ""
-	}
-	return install.Spec.PackageRef.RefName
+		WatchesMetadata(environment.Metadata("Namespace"), handler.EnqueueRequestsFromMapFunc(ofNamespace), builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
+		WatchesMetadata(environment.Metadata("Secret"), ofSecret).
+		WithOptions(schedule.Options("PackageInstall", concurrency)).
+		Complete(schedule.IgnoreConflicts(r))
 }

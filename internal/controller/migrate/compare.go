@@ -6,9 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/controller/prepare"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/pipeline"
 )
 
 // Verdict is what comparing an App found.
@@ -45,51 +45,58 @@ type Outcome struct {
 // comparison is an Outcome, with what adopting the App takes.
 type comparison struct {
 	Outcome
-	target    prepare.Target
+	target    *pipeline.Target
 	inventory *inventory.Inventory
 }
 
 // compare acts as the App's own identity, as the controller will, and writes nothing.
 func (m Migration) compare(ctx context.Context, installs installState, app *kappctrl.App) comparison {
-	result := comparison{Outcome: Outcome{App: key(app), Verdict: Failed}}
-	if app, result.Err = m.successor(ctx, installs, app); result.Err != nil {
-		return result
-	}
-	if result.target, result.Err = m.Preparer.Target(ctx, app); result.Err != nil {
-		return result
-	}
-	inv, err := result.target.Inventory(ctx)
-	if err != nil {
-		result.Err = err
-		return result
-	}
-	result.inventory = inv
-	// An App that lost kapp's record may still have objects, so its status counts too.
-	if inv.Kapp == nil && !inv.Stored() && app.Status.Deploy == nil {
-		result.Verdict = Undeployed
-		return result
-	}
-	plan, err := m.diff(ctx, app, result.target, inv)
-	if err != nil {
-		result.Err = err
-		return result
-	}
-	result.Changes = plan.Changes
-	result.Err = plan.Err()
-	switch {
-	case result.Err != nil:
-	case plan.Changed():
-		result.Verdict = Differs
-	default:
-		result.Verdict = Same
-	}
+	result := comparison{Outcome: Outcome{App: key(app)}}
+	result.Verdict, result.Err = m.judge(ctx, installs, app, &result)
 	return result
 }
 
-func (m Migration) diff(ctx context.Context, app *kappctrl.App, target prepare.Target, inv *inventory.Inventory) (*deploy.Plan, error) {
-	desired, err := m.Preparer.Desired(ctx, app, target)
+func (m Migration) judge(ctx context.Context, installs installState, app *kappctrl.App, result *comparison) (Verdict, error) {
+	app, err := m.successor(ctx, installs, app)
+	if err != nil {
+		return Failed, err
+	}
+	target, err := m.Environment.Connect(ctx, app)
+	if err != nil {
+		return Failed, err
+	}
+	if err := target.Load(ctx); err != nil {
+		return Failed, err
+	}
+	result.target = target
+	result.inventory = target.Deployed.Inventory
+	// An App that lost kapp's record may still have objects, so its status counts too.
+	if !target.Installed() && app.Status.Deploy == nil {
+		return Undeployed, nil
+	}
+	plan, err := m.diff(ctx, target)
+	if err != nil {
+		return Failed, err
+	}
+	result.Changes = plan.Changes
+	switch {
+	case plan.Err() != nil:
+		return Failed, plan.Err()
+	case plan.Changed():
+		return Differs, nil
+	}
+	return Same, nil
+}
+
+func (m Migration) diff(ctx context.Context, target *pipeline.Target) (*deploy.Plan, error) {
+	app := target.Resource
+	fetched, err := m.Environment.Fetch(ctx, key(app), app.Spec)
 	if err != nil {
 		return nil, err
 	}
-	return target.Diff(ctx, inv, desired)
+	build, err := m.Environment.Pipeline.Build(ctx, pipeline.Request{App: app, Target: target}, fetched)
+	if err != nil {
+		return nil, err
+	}
+	return target.Diff(ctx, target.Deployed.Inventory, pipeline.Desired(build.Revision))
 }

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/manifests"
-	"berth.dev/berth/internal/controller/prepare"
 )
 
 const (
@@ -40,7 +40,7 @@ func markMigrated(ctx context.Context, c cluster) error {
 
 // berthCRDs are those that `berth controller manifests` prints.
 func berthCRDs(globalNamespace string) (manifest.Stream, error) {
-	text, err := manifests.Build(manifests.Options{CRDsOnly: true, Namespace: prepare.DefaultNamespace, GlobalNamespace: globalNamespace})
+	text, err := manifests.Build(manifests.Options{CRDsOnly: true, Namespace: environment.DefaultNamespace, GlobalNamespace: globalNamespace})
 	if err != nil {
 		return nil, err
 	}

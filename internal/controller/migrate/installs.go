@@ -3,6 +3,7 @@ package migrate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,7 +12,9 @@ import (
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/pipeline"
 )
 
 // installState is all that decides which App berth makes of each install.
@@ -56,35 +59,39 @@ func (m Migration) successor(ctx context.Context, state installState, app *kappc
 	if owner == nil || metav1.HasAnnotation(app.ObjectMeta, catalog.ManuallyControlledAnnotation) {
 		return app, nil
 	}
-	kubeVersion, err := m.Preparer.KubeVersion(ctx, owner.Namespace, owner.Spec.Settings)
-	if err != nil {
-		return nil, err
-	}
-	built, err := build(owner, state.visibleFrom(owner.Namespace, m.GlobalNamespace), kubeVersion)
-	if err != nil {
+	resolver := m.Environment.NewPipeline(stateReader{m.Environment.Reader, state, app}, m.Environment.Pipeline.Cluster)
+	resolver.GlobalNamespace = m.GlobalNamespace
+	resolved, err := resolver.Resolve(ctx, owner)
+	if _, lasting := errors.AsType[*pipeline.InstallError](err); lasting {
 		m.Warn(fmt.Sprintf("PackageInstall %s will fail, and leave its App as it is: %v", key(owner), err))
 		return app, nil
 	}
-	next := app.DeepCopy()
-	next.Spec = built.Spec
-	for name, value := range built.Annotations {
-		metav1.SetMetaDataAnnotation(&next.ObjectMeta, name, value)
-	}
-	return next, nil
+	return resolved.App, err
 }
 
-func (s installState) visibleFrom(namespace, global string) (visible []datapackaging.Package) {
-	for _, name := range catalog.VisibleNamespaces(namespace, s.annotations[namespace], global) {
-		visible = append(visible, s.packages[name]...)
-	}
-	return visible
+// stateReader gives the pipeline the cluster as the migration will leave it, which in a dry run is not as it is.
+type stateReader struct {
+	*environment.Reader
+	state installState
+	app   *kappctrl.App
 }
 
-func build(owner *packaging.PackageInstall, visible []datapackaging.Package, kubeVersion string) (*kappctrl.App, error) {
-	pkg, err := catalog.Select(owner, visible, kubeVersion)
-	if err != nil {
-		return nil, err
+func (r stateReader) Packages(_ context.Context, namespaces []string, _ string) ([]datapackaging.Package, error) {
+	var visible []datapackaging.Package
+	for _, namespace := range namespaces {
+		visible = append(visible, r.state.packages[namespace]...)
 	}
-	app, _, err := catalog.BuildApp(owner, pkg)
-	return app, err
+	return visible, nil
+}
+
+func (r stateReader) NamespaceAnnotations(_ context.Context, namespace string) (map[string]string, error) {
+	return r.state.annotations[namespace], nil
+}
+
+func (r stateReader) App(context.Context, types.NamespacedName) (*kappctrl.App, error) {
+	return r.app, nil
+}
+
+func (r stateReader) Install(_ context.Context, name types.NamespacedName) (*packaging.PackageInstall, error) {
+	return r.state.installs[name], nil
 }

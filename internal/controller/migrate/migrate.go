@@ -16,14 +16,14 @@ import (
 	"k8s.io/client-go/rest"
 
 	"berth.dev/berth/internal/base/manifest"
-	"berth.dev/berth/internal/controller/prepare"
+	"berth.dev/berth/internal/controller/environment"
 )
 
 // Migration is one run against one cluster.
 type Migration struct {
 	// Config belongs to an administrator.
 	Config          *rest.Config
-	Preparer        *prepare.Preparer
+	Environment     *environment.Environment
 	GlobalNamespace string
 
 	// DryRun reports everything and writes nothing.

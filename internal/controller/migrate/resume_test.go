@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"berth.dev/berth/internal/controller/prepare"
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/render/worker"
 )
@@ -56,12 +56,12 @@ func (f *fuse) blowDuring(t *testing.T, config *rest.Config, runner worker.Runne
 	f.blow = cancel
 	config = rest.CopyConfig(config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return fused{f, next} })
-	preparer, err := prepare.New(prepare.Options{Config: config, Runner: runner})
+	env, err := environment.New(environment.Options{Config: config, Runner: runner})
 	if err != nil {
 		t.Fatal(err)
 	}
 	migration := Migration{
-		Config: config, Preparer: preparer, GlobalNamespace: catalog.GlobalNamespace,
+		Config: config, Environment: env, GlobalNamespace: catalog.GlobalNamespace,
 		Announce: func(string) {}, Warn: func(message string) { t.Error(message) },
 	}
 	if _, err := migration.Run(ctx); (err == nil) != (ctx.Err() == nil) {

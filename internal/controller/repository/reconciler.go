@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/maypok86/otter/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -17,11 +18,10 @@ import (
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
-	"berth.dev/berth/internal/controller/lru"
-	"berth.dev/berth/internal/controller/pace"
-	"berth.dev/berth/internal/controller/prepare"
+	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/controller/wake"
+	"berth.dev/berth/internal/controller/schedule"
+	"berth.dev/berth/internal/controller/watch"
 	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/references"
 )
@@ -32,12 +32,12 @@ const Finalizer = "finalizers.packagerepository.packaging.carvel.dev/delete"
 // Reconciler reconciles PackageRepositories.
 type Reconciler struct {
 	report.Writer
-	Preparer *prepare.Preparer
+	Environment *environment.Environment
 	// CacheSize bounds the rendered repositories that are kept, in bytes.
 	CacheSize int64
 
-	contents  *lru.Cache[types.NamespacedName, contents]
-	schedules sync.Map // of types.NamespacedName to *pace.Schedule
+	contents  *otter.Cache[types.NamespacedName, contents]
+	schedules sync.Map // of types.NamespacedName to *schedule.Schedule
 	writing   sync.Map // of the types.NamespacedName of each repository that is writing Packages
 }
 
@@ -53,18 +53,21 @@ const concurrency = 4
 
 // Register adds the reconciler and its watches to m.
 func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
-	r.contents = lru.New[types.NamespacedName, contents](r.CacheSize)
+	r.contents = otter.Must(&otter.Options[types.NamespacedName, contents]{
+		MaximumWeight: uint64(max(r.CacheSize, 1)),
+		Weigher:       func(_ types.NamespacedName, c contents) uint32 { return uint32(c.size) },
+	})
 	// A Package that was edited or removed is for its repository to put back, or another to replace.
 	neighbours := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, item client.Object) []reconcile.Request {
-		return wake.Listed(ctx, m.GetCache(), &packaging.PackageRepositoryList{}, client.InNamespace(item.GetNamespace()))
+		return watch.Requests(ctx, m.GetCache(), &packaging.PackageRepositoryList{}, client.InNamespace(item.GetNamespace()))
 	})
-	disturbed := builder.WithPredicates(wake.Edited(), predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }})
+	disturbed := builder.WithPredicates(watch.Edited(), predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }})
 	b := builder.ControllerManagedBy(m).
-		For(&packaging.PackageRepository{}, builder.WithPredicates(wake.Edited())).
+		For(&packaging.PackageRepository{}, builder.WithPredicates(watch.Edited())).
 		Watches(&datapackaging.Package{}, neighbours, disturbed).
 		Watches(&datapackaging.PackageMetadata{}, neighbours, disturbed).
-		WithOptions(pace.Options("PackageRepository", concurrency))
-	inputs := wake.Inputs[*packaging.PackageRepository]{
+		WithOptions(schedule.Options("PackageRepository", concurrency))
+	inputs := watch.Inputs[*packaging.PackageRepository]{
 		Object: &packaging.PackageRepository{},
 		List:   &packaging.PackageRepositoryList{},
 		Kinds:  []references.Kind{references.Secret, references.ConfigMap},
@@ -73,35 +76,35 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	if err := inputs.Watch(ctx, m, b); err != nil {
 		return err
 	}
-	return b.Complete(pace.Quietly(r))
+	return b.Complete(schedule.IgnoreConflicts(r))
 }
 
 func inputsOf(repository *packaging.PackageRepository) []references.Key {
-	return prepare.References(repository, catalog.RepositoryFetch(repository))
+	return environment.References(repository.Name, catalog.RepositoryFetch(repository))
 }
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	repository := &packaging.PackageRepository{}
 	if err := r.Client.Get(ctx, request.NamespacedName, repository); apierrors.IsNotFound(err) {
-		r.contents.Remove(request.NamespacedName)
+		r.contents.Invalidate(request.NamespacedName)
 		r.schedules.Delete(request.NamespacedName)
 		return reconcile.Result{}, nil
 	} else if err != nil {
 		return reconcile.Result{}, err
 	}
-	schedule, _ := r.schedules.LoadOrStore(request.NamespacedName, &pace.Schedule{})
-	p := &pass{Reconciler: r, repository: repository, status: *repository.Status.DeepCopy(), schedule: schedule.(*pace.Schedule)}
+	kept, _ := r.schedules.LoadOrStore(request.NamespacedName, &schedule.Schedule{})
+	s := &repositorySync{Reconciler: r, repository: repository, status: *repository.Status.DeepCopy(), schedule: kept.(*schedule.Schedule)}
 	if repository.DeletionTimestamp != nil {
-		return reconcile.Result{}, p.finalize(ctx)
+		return reconcile.Result{}, s.finalize(ctx)
 	}
 	if err := r.AddFinalizer(ctx, repository, Finalizer); err != nil {
 		return reconcile.Result{}, err
 	}
 	if hold := report.Hold(repository); repository.Spec.Paused || hold != nil {
-		p.schedule.Expire()
-		report.SetPaused(&p.status.Status, repository.Generation, hold)
-		return reconcile.Result{}, p.save(ctx)
+		s.schedule.Expire()
+		report.SetPaused(&s.status.Status, repository.Generation, hold)
+		return reconcile.Result{}, s.save(ctx)
 	}
-	return p.run(ctx)
+	return s.run(ctx)
 }

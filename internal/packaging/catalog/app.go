@@ -21,6 +21,9 @@ const (
 	ManuallyControlledAnnotation = annotationPrefix + "manually-controlled"
 )
 
+// HandedOverAnnotations are those of an install that its App gets too.
+var HandedOverAnnotations = []string{kappctrl.RegenerateAnnotation, kappctrl.HelmLifecycleAnnotation}
+
 // builder is one App in the making.
 type builder struct {
 	install  *packaging.PackageInstall
@@ -67,6 +70,11 @@ func newBuilder(install *packaging.PackageInstall, pkg *datapackaging.Package) *
 			Annotations: map[string]string{RefNameAnnotation: pkg.Spec.RefName, VersionAnnotation: pkg.Spec.Version},
 		},
 		Spec: *pkg.Spec.Template.Spec.DeepCopy(),
+	}
+	for _, key := range HandedOverAnnotations {
+		if value, found := install.Annotations[key]; found {
+			app.Annotations[key] = value
+		}
 	}
 	b := &builder{install: install, app: app, steps: app.Spec.Template}
 	if app.Spec.Settings != (kappctrl.Settings{}) {

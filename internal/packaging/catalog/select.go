@@ -40,7 +40,8 @@ const (
 
 // Select returns the highest version that the install admits, among the
 // packages that it can see. One in its own namespace beats a global one of the
-// same version. An empty kubeVersion means the client library's.
+// same version. An empty kubeVersion means the client library's. With a
+// *DowngradeError it still returns the package, for a caller that knows better.
 func Select(install *packaging.PackageInstall, visible []datapackaging.Package, kubeVersion string) (*datapackaging.Package, error) {
 	ref := install.Spec.PackageRef
 	if ref == nil || ref.RefName == "" {
@@ -63,7 +64,7 @@ func Select(install *packaging.PackageInstall, visible []datapackaging.Package, 
 	for _, candidate := range matching {
 		refusal := checkPlatform(install, byVersion[candidate], cmp.Or(kubeVersion, buildinfo.Kubernetes))
 		if refusal == nil {
-			return byVersion[candidate], checkDowngrade(install, candidate)
+			return byVersion[candidate], checkDowngrade(install, selection, candidate)
 		}
 		refusals = append(refusals, fmt.Errorf("  %s %w", candidate, refusal))
 	}
@@ -116,11 +117,27 @@ func checkPlatform(install *packaging.PackageInstall, pkg *datapackaging.Package
 	return nil
 }
 
-func checkDowngrade(install *packaging.PackageInstall, picked string) error {
-	_, allowed := install.Annotations[DowngradableAnnotation]
-	last, err := versions.Parse(install.Status.LastAttemptedVersion)
-	if next, _ := versions.Parse(picked); allowed || err != nil || versions.Compare(next, last) >= 0 {
+// DowngradeError says that the version picked is lower than the one that the install last attempted.
+type DowngradeError struct {
+	From, To string
+	// Asked is true if the constraints no longer admit From. Otherwise From has merely gone from the catalog.
+	Asked bool
+}
+
+func (e *DowngradeError) Error() string {
+	return fmt.Sprintf("version %s would be a downgrade from %s; to allow it, annotate the install with %s", e.To, e.From, DowngradableAnnotation)
+}
+
+func checkDowngrade(install *packaging.PackageInstall, selection kappctrl.SemverSelection, picked string) error {
+	if _, allowed := install.Annotations[DowngradableAnnotation]; allowed {
 		return nil
 	}
-	return fmt.Errorf("version %s would be a downgrade from %s; to allow it, annotate the install with %s", picked, last, DowngradableAnnotation)
+	from := install.Status.LastAttemptedVersion
+	last, err := versions.Parse(from)
+	next, _ := versions.Parse(picked)
+	if err != nil || versions.Compare(next, last) >= 0 {
+		return nil
+	}
+	stillAdmitted, _ := versions.Matching([]string{from}, selection)
+	return &DowngradeError{From: from, To: picked, Asked: len(stillAdmitted) == 0}
 }

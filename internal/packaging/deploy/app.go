@@ -51,6 +51,10 @@ type App struct {
 	Mask func(string) string
 	// Watch, if set, saves reading the objects that have not changed.
 	Watch Watch
+	// Revisions, if set, holds the App's revisions. They go with its inventory.
+	Revisions *revision.Store
+	// New says that the App's resource has never been reconciled, so no request is spent on looking for its past.
+	New bool
 }
 
 // Options are an App's spec.deploy.

@@ -65,11 +65,16 @@ func (r *rollout) recordRemains(ctx context.Context) error {
 	return nil
 }
 
-// removeRecords deletes the inventory, and kapp's record if the App has one.
+// removeRecords deletes the revisions and the inventory, and kapp's record if the App has one.
 func (r *rollout) removeRecords(ctx context.Context) error {
 	r.stored = r.withEntries()
 	if r.stored.Kapp != nil {
 		if err := kapp.Forget(ctx, r.Client, r.Namespace, r.stored.Kapp); err != nil {
+			return err
+		}
+	}
+	if r.Revisions != nil {
+		if err := r.Revisions.DeleteAll(ctx); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,165 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
+	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	packaging "berth.dev/berth/api/packaging/v1alpha1"
+	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/deploy/revision"
+)
+
+// Resolved is what an install stands for.
+type Resolved struct {
+	// Package may belong to a cache, and must not be changed.
+	Package *datapackaging.Package
+	// App has the identity, the labels and the other annotations of the App in the cluster, if there is one.
+	App      *kappctrl.App
+	Warnings []string
+}
+
+// InstallError is a fault of an install or of its package, which trying again will not cure.
+type InstallError struct {
+	// Reason is NoVersionSelected or InvalidInstall.
+	Reason string
+	error
+}
+
+func (e *InstallError) Unwrap() error { return e.error }
+
+// The reasons of an InstallError.
+const (
+	NoVersionSelected = "NoVersionSelected"
+	InvalidInstall    = "InvalidInstall"
+)
+
+// Resolve picks a version for an install, and makes its App. It fetches nothing.
+func (p *Pipeline) Resolve(ctx context.Context, install *packaging.PackageInstall) (Resolved, error) {
+	install, err := p.withLiveStatus(ctx, install)
+	if err != nil {
+		return Resolved{}, err
+	}
+	picked, err := p.selectPackage(ctx, install)
+	if err != nil {
+		return Resolved{}, err
+	}
+	built, warnings, err := catalog.BuildApp(install, picked)
+	if err != nil {
+		return Resolved{}, &InstallError{Reason: InvalidInstall, error: err}
+	}
+	live, err := p.Reader.App(ctx, nameOf(install))
+	if err != nil {
+		return Resolved{}, err
+	}
+	return Resolved{Package: picked, App: successor(live, built), Warnings: warnings}, nil
+}
+
+// Identify gives an App from a file the UID that it has in the cluster, which templates can read.
+func (p *Pipeline) Identify(ctx context.Context, app *kappctrl.App) error {
+	live, err := p.Reader.App(ctx, nameOf(app))
+	if live != nil {
+		app.UID = live.UID
+	}
+	return err
+}
+
+func nameOf(object metav1.Object) types.NamespacedName {
+	return types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
+}
+
+// withLiveStatus gives an install from a file the status that tells a downgrade.
+func (p *Pipeline) withLiveStatus(ctx context.Context, install *packaging.PackageInstall) (*packaging.PackageInstall, error) {
+	live, err := p.Reader.Install(ctx, nameOf(install))
+	if live == nil {
+		return install, err
+	}
+	completed := *install
+	completed.Status = live.Status
+	return &completed, nil
+}
+
+// successor returns the App that results from writing built over live, which may be nil.
+func successor(live, built *kappctrl.App) *kappctrl.App {
+	if live == nil {
+		return built
+	}
+	next := live.DeepCopy()
+	next.Spec = built.Spec
+	// Other annotations stay. A hold is one of them.
+	for _, key := range catalog.HandedOverAnnotations {
+		delete(next.Annotations, key)
+	}
+	for key, value := range built.Annotations {
+		metav1.SetMetaDataAnnotation(&next.ObjectMeta, key, value)
+	}
+	return next
+}
+
+// VisibleNamespaces returns those whose Packages an install in a namespace can see.
+func (p *Pipeline) VisibleNamespaces(ctx context.Context, namespace string) ([]string, error) {
+	annotations, err := p.Reader.NamespaceAnnotations(ctx, namespace)
+	return catalog.VisibleNamespaces(namespace, annotations, p.GlobalNamespace), err
+}
+
+func (p *Pipeline) selectPackage(ctx context.Context, install *packaging.PackageInstall) (*datapackaging.Package, error) {
+	namespaces, err := p.VisibleNamespaces(ctx, install.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	packages, err := p.Reader.Packages(ctx, namespaces, install.RefName())
+	if err != nil {
+		return nil, err
+	}
+	kubeVersion, err := p.kubeVersionFor(ctx, install, packages)
+	if err != nil {
+		return nil, err
+	}
+	picked, err := catalog.Select(install, packages, kubeVersion)
+	downgrade, isDowngrade := errors.AsType[*catalog.DowngradeError](err)
+	if isDowngrade && downgrade.Asked && p.hasRun(ctx, install, picked) {
+		return picked, nil
+	}
+	if err != nil {
+		return nil, &InstallError{Reason: NoVersionSelected, error: err}
+	}
+	return picked, nil
+}
+
+// kubeVersionFor asks the install's cluster, which may be another, only if a candidate cares.
+func (p *Pipeline) kubeVersionFor(ctx context.Context, install *packaging.PackageInstall, packages []datapackaging.Package) (string, error) {
+	cares := slices.ContainsFunc(packages, func(pkg datapackaging.Package) bool {
+		return pkg.Spec.RefName == install.RefName() && pkg.Spec.KubernetesVersionSelection != nil
+	})
+	ignored := metav1.HasAnnotation(install.ObjectMeta, catalog.IgnoreKubernetesVersionAnnotation)
+	if !cares || ignored || p.Cluster == nil || p.Facts.Version != "" {
+		return p.Facts.Version, nil
+	}
+	connection, err := p.connection(ctx, install.Namespace, install.Spec.Settings)
+	if err != nil {
+		return "", err
+	}
+	return connection.Version()
+}
+
+// hasRun reports whether the install's history holds a package. To go back to it is no downgrade.
+func (p *Pipeline) hasRun(ctx context.Context, install *packaging.PackageInstall, pkg *datapackaging.Package) bool {
+	app := &kappctrl.App{
+		ObjectMeta: metav1.ObjectMeta{Namespace: install.Namespace, Name: install.Name},
+		Spec:       kappctrl.AppSpec{Settings: install.Spec.Settings},
+	}
+	// A history that cannot be read allows nothing.
+	target, err := p.Connect(ctx, app)
+	if err != nil {
+		return false
+	}
+	listing, _ := target.Revisions.List(ctx)
+	return slices.ContainsFunc(listing.History, func(record revision.Record) bool {
+		return record.Package == pkg.Spec.RefName && record.Version == pkg.Spec.Version
+	})
+}
