@@ -3,6 +3,10 @@
 //
 // It keeps one watch for each kind that some App has applied, and of each
 // object only an inventory.Observation.
+//
+//	drift.go  the Watcher: which App uses which kinds, and when one is woken
+//	kind.go   the watch of one kind
+//	store.go  what that watch has seen
 package drift
 
 import (
@@ -31,6 +35,7 @@ type Watcher struct {
 	apps  map[inventory.Owner]*app
 }
 
+// app is what the Watcher knows of one App.
 type app struct {
 	name      types.NamespacedName
 	inventory *inventory.Inventory
@@ -88,7 +93,9 @@ func (w *Watcher) Track(ctx context.Context, name types.NamespacedName, inv *inv
 func resourcesOf(ctx context.Context, inv *inventory.Inventory, client *kube.Client) (_ map[schema.GroupVersionKind]schema.GroupVersionResource, complete bool) {
 	kinds := map[schema.GroupVersionKind]bool{}
 	for i := range inv.Entries {
-		if entry := &inv.Entries[i]; entry.Mode != inventory.Awaited && entry.Mode != inventory.Ignored {
+		entry := &inv.Entries[i]
+		// Neither carries the App's labels, so no watch would see it.
+		if entry.Mode != inventory.Awaited && entry.Mode != inventory.Ignored {
 			kinds[entry.GroupVersionKind()] = true
 		}
 	}
@@ -143,12 +150,16 @@ func (w *Watcher) app(name types.NamespacedName) *app {
 func (w *Watcher) replace(name types.NamespacedName, inv *inventory.Inventory, resources map[schema.GroupVersionKind]schema.GroupVersionResource) map[*kind]bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	a, kinds := w.app(name), map[*kind]bool{}
+	a := w.app(name)
+	a.inventory = inv
+	kinds := map[*kind]bool{}
 	for gvk, resource := range resources {
 		if w.kinds[gvk] == nil {
 			w.kinds[gvk] = w.start(gvk, resource)
 		}
-		w.kinds[gvk].users[a], kinds[w.kinds[gvk]] = true, true
+		k := w.kinds[gvk]
+		kinds[k] = true
+		k.join(a)
 	}
 	for k := range a.kinds {
 		if !kinds[k] {
@@ -159,7 +170,7 @@ func (w *Watcher) replace(name types.NamespacedName, inv *inventory.Inventory, r
 			delete(w.kinds, k.gvk)
 		}
 	}
-	a.inventory, a.kinds = inv, kinds
+	a.kinds = kinds
 	return kinds
 }
 
@@ -180,8 +191,16 @@ func (w *Watcher) check(a *app, id manifest.ID) {
 		return
 	}
 	seen, known := w.observe(entry)
-	awaited := entry.Departing() && seen == nil || !entry.Departing() && entry.State != health.Ready && entry.Stale(seen)
-	if known && (awaited || entry.Drifted(seen)) {
+	if known && needsAttention(entry, seen) {
 		w.wake(a.name)
 	}
+}
+
+func needsAttention(entry *inventory.Entry, seen *inventory.Observation) bool {
+	if entry.Departing() {
+		return seen == nil
+	}
+	changedWhileAwaited := entry.State != health.Ready && entry.Stale(seen)
+	expiredWhileAwaited := seen == nil && entry.Expires && !entry.Pending && !entry.Finished
+	return changedWhileAwaited || expiredWhileAwaited || entry.Drifted(seen)
 }

@@ -17,7 +17,7 @@ type sighting struct {
 	owner inventory.Owner
 }
 
-func sight(item any) (types.NamespacedName, sighting) {
+func sightingOf(item any) (types.NamespacedName, sighting) {
 	object := item.(metav1.Object)
 	name := types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
 	return name, sighting{inventory.Observe(object), inventory.OwnerOf(object.GetLabels())}
@@ -26,7 +26,7 @@ func sight(item any) (types.NamespacedName, sighting) {
 func (k *kind) Add(item any) error { return k.Update(item) }
 
 func (k *kind) Update(item any) error {
-	name, seen := sight(item)
+	name, seen := sightingOf(item)
 	k.update(func() {
 		before := k.live[name]
 		k.live[name] = seen
@@ -39,7 +39,7 @@ func (k *kind) Update(item any) error {
 }
 
 func (k *kind) Delete(item any) error {
-	name, _ := sight(item)
+	name, _ := sightingOf(item)
 	k.update(func() {
 		before := k.live[name]
 		delete(k.live, name)
@@ -52,20 +52,37 @@ func (k *kind) Delete(item any) error {
 func (k *kind) Replace(items []any, _ string) error {
 	live := make(map[types.NamespacedName]sighting, len(items))
 	for _, item := range items {
-		name, seen := sight(item)
+		name, seen := sightingOf(item)
 		live[name] = seen
 	}
 	k.update(func() {
 		k.live = live
 		for user := range k.users {
-			for i := range user.inventory.Entries {
-				if entry := &user.inventory.Entries[i]; entry.Kind == k.gvk.Kind {
-					k.watcher.check(user, entry.ID())
-				}
-			}
+			k.checkAll(user)
 		}
 	})
 	return nil
+}
+
+// join makes an App a user of the watch. If the watch was there first, it may have
+// listed an edit to one of the App's objects, for which no event will come.
+func (k *kind) join(user *app) {
+	if k.users[user] {
+		return
+	}
+	k.users[user] = true
+	if k.live != nil {
+		k.checkAll(user)
+	}
+}
+
+// checkAll checks each of an App's objects of this kind.
+func (k *kind) checkAll(user *app) {
+	for i := range user.inventory.Entries {
+		if entry := &user.inventory.Entries[i]; entry.Kind == k.gvk.Kind {
+			k.watcher.check(user, entry.ID())
+		}
+	}
 }
 
 func (k *kind) Resync() error { return nil }

@@ -23,6 +23,14 @@
 //	remove.go     one object is deleted or left behind
 //	status.go     how each object and slot stands afterwards
 //
+// These see to it that nothing is lost, and that nothing sticks:
+//
+//	rebuild.go     an inventory that was lost or edited is rebuilt; search.go finds the objects by their labels
+//	inuse.go       a Namespace or a definition stays if others' objects would go with it
+//	gone.go        an object counts as gone only on the API server's word
+//	access.go      what the App's own account needs is deleted last
+//	secretkind.go  a Secret's value in an apiVersion or a kind is masked
+//
 // The packages below it are revision (what a render made), inventory (the record
 // of the App's objects), order, health, and kapp (all that is kapp's).
 package deploy
@@ -55,6 +63,8 @@ type App struct {
 	Revisions *revision.Store
 	// New says that the App's resource has never been reconciled, so no request is spent on looking for its past.
 	New bool
+	// Definitions, if set, lists CustomResourceDefinitions where Client may not. Nothing else is asked of it.
+	Definitions *kube.Client
 }
 
 // Options are an App's spec.deploy.
@@ -91,20 +101,6 @@ func (d Desired) slots() []revision.Slot {
 		return []revision.Slot{{Name: kappctrl.DefaultSlot, Slug: kappctrl.DefaultSlot}}
 	}
 	return d.Slots
-}
-
-// Inventory returns the App's stored inventory, or else one of what kapp
-// deployed for it, or else an empty one. It writes nothing.
-func (a App) Inventory(ctx context.Context) (*inventory.Inventory, error) {
-	inv, err := inventory.Load(ctx, a.Client, a.owner())
-	if err != nil || inv.Stored() {
-		return inv, err
-	}
-	inherited, err := kapp.FindApp(ctx, a.Client, a.owner(), a.Name, a.Namespace, a.DefaultNamespace, a.Options.IntoNamespace)
-	if err != nil {
-		return nil, err
-	}
-	return cmp.Or(inherited, inv), nil
 }
 
 // Adopt stores an inventory that came from kapp's record, and touches no other

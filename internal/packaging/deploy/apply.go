@@ -99,7 +99,7 @@ func (r *rollout) runWaves(ctx context.Context, selected func(key string) bool) 
 		if len(wave) == 0 {
 			return
 		}
-		r.inParallel(wave, func(obj *managedObject) {
+		r.inParallel(r.deferOwnAccess(ctx, wave), func(obj *managedObject) {
 			if err := r.makeChange(ctx, obj); err != nil {
 				obj.fail(err)
 			}
@@ -140,7 +140,7 @@ func (r *rollout) checkExists(ctx context.Context, obj *managedObject) error {
 func (r *rollout) checkHealth(context.Context) (event, error) {
 	outcome := succeeded
 	for _, obj := range r.objects {
-		if obj.Mode == inventory.Retired {
+		if obj.Mode == inventory.Retired || obj.phase == objectDeferred {
 			continue
 		}
 		switch state, _ := r.state(obj); state {
@@ -153,12 +153,15 @@ func (r *rollout) checkHealth(context.Context) (event, error) {
 	return outcome, nil
 }
 
-// afterHealth ends a deletion by removing the App's records. An apply has nothing to do here.
+// afterHealth ends a deletion by removing the App's records, and then its own access. An apply has nothing to do here.
 func (r *rollout) afterHealth(ctx context.Context) (event, error) {
 	if !r.deleting {
 		return succeeded, nil
 	}
 	if err := r.removeRecords(ctx); err != nil {
+		return failed, err
+	}
+	if err := r.removeOwnAccess(ctx); err != nil {
 		return failed, err
 	}
 	return succeeded, nil

@@ -6,11 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/client-go/rest"
-
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
-	"berth.dev/berth/internal/testbed/cluster"
 )
 
 func TestFiveObjectsStayWithinTheRequestBudget(t *testing.T) {
@@ -166,15 +163,7 @@ func TestARefusedObjectHoldsBackWhatFollowsIt(t *testing.T) {
 	f.create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r},
   rules: [{apiGroups: [""], resources: [configmaps, services], verbs: ["*"]}, {apiGroups: [""], resources: [secrets], verbs: [get]}]}`,
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: r}, roleRef: {kind: Role, name: r}, subjects: [{kind: User, name: NS}]}`)
-	config := rest.CopyConfig(cluster.Shared(t).Config)
-	config.Impersonate.UserName = f.Namespace
-	f.connect(config)
-	f.eventually(func() string {
-		if _, err := f.Inventory(f.ctx); err != nil {
-			return err.Error()
-		}
-		return ""
-	})
+	f.actAs(f.Namespace)
 	f.apply(configMap("old", ""))
 	f.wantState(f.step(f.desired(secret("s", "k: v"), service("web"))), deploy.Failed, "Secret NS/s", "forbidden")
 	f.wantAbsent("Service/web")

@@ -13,6 +13,10 @@ func (a App) PlanDelete(ctx context.Context, inv *inventory.Inventory) (*Plan, e
 	if a.Options.Delete.Refusal != nil {
 		return nil, a.Options.Delete.Refusal
 	}
+	inv, err := a.Search(ctx, inv)
+	if err != nil {
+		return nil, err
+	}
 	r := a.newRollout(inv, Desired{})
 	r.deleting = true
 	ctx = r.collectWarnings(ctx)

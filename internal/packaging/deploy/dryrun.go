@@ -79,6 +79,10 @@ func (r *rollout) tryChange(ctx context.Context, obj *managedObject) prediction 
 
 func (r *rollout) tryRemove(ctx context.Context, obj *managedObject) prediction {
 	action, err := r.removalAction(ctx, obj)
+	if errors.Is(err, errKindNotServed) {
+		// It will be waited for, which is no refusal.
+		return prediction{action: Delete}
+	}
 	if action != Delete {
 		return prediction{action: action, err: err}
 	}

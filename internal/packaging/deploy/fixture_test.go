@@ -253,7 +253,16 @@ func (f *fixture) watch() {
 	}
 }
 
-var apiVersions = map[string]string{"Deployment": "apps/v1", "StatefulSet": "apps/v1", "Job": "batch/v1", "ClusterRole": "rbac.authorization.k8s.io/v1"}
+var apiVersions = map[string]string{
+	"Deployment":               "apps/v1",
+	"StatefulSet":              "apps/v1",
+	"Job":                      "batch/v1",
+	"Role":                     "rbac.authorization.k8s.io/v1",
+	"RoleBinding":              "rbac.authorization.k8s.io/v1",
+	"ClusterRole":              "rbac.authorization.k8s.io/v1",
+	"ClusterRoleBinding":       "rbac.authorization.k8s.io/v1",
+	"CustomResourceDefinition": "apiextensions.k8s.io/v1",
+}
 
 // ref reads "Kind/name".
 func (f *fixture) ref(object string) kube.Ref {

@@ -128,6 +128,10 @@ func (r *rollout) compareWithLive(ctx context.Context, obj *managedObject) (due 
 		if obj.Drifted(inventory.Observe(obj.live)) {
 			r.recordEdit(obj)
 		}
+		if obj.Mode == inventory.CreateOnly {
+			// It is never written again, so nothing else would record that it was restored.
+			obj.UID = obj.live.GetUID()
+		}
 		r.recordHealth(obj, obj.live)
 		r.judgeUnboundClaim(ctx, obj)
 	case obj.Mode == inventory.Awaited:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/cluster/kube"
 )
 
 // matchInventory pairs the rendered objects with their entries, and adds an object for each entry that is left over.
@@ -32,7 +33,7 @@ func (r *rollout) matchInventory() {
 		obj := recordedObject(entry)
 		switch {
 		case r.sameInputs(obj.Slot):
-		case r.Options.NoPrune && r.slots[obj.Slot].err == nil:
+		case r.sparedFromPruning(obj) && r.slots[obj.Slot].err == nil:
 			obj.retire()
 		default:
 			obj.depart()
@@ -40,6 +41,17 @@ func (r *rollout) matchInventory() {
 		r.objects = append(r.objects, obj)
 	}
 	r.holdFailedSlots()
+}
+
+// sparedFromPruning reports whether an object that has left the render stays in the App for now.
+func (r *rollout) sparedFromPruning(obj *managedObject) bool {
+	return r.Options.NoPrune || r.heldByRollback(obj)
+}
+
+// heldByRollback is true of a definition in a rollback. To remove one, or to take back
+// a field or a version, would lose what has been stored under it since.
+func (r *rollout) heldByRollback(obj *managedObject) bool {
+	return r.desired.Rollback && obj.GroupKind() == kube.CRD
 }
 
 // sameInputs reports whether a slot is rendered from the very inputs that it was applied from.

@@ -12,9 +12,19 @@ import (
 // scope says whether a kind's objects have namespaces.
 type scope struct {
 	namespaced bool
-	// guessed is true if the cluster does not serve the kind, and the render does not define it.
-	guessed bool
+	source     scopeSource
 }
+
+// scopeSource says how a scope is known.
+type scopeSource int
+
+const (
+	fromDiscovery scopeSource = iota
+	// fromDefinition is for a kind that the render defines.
+	fromDefinition
+	// fromGuess is for a kind that the cluster does not serve, and the render does not define.
+	fromGuess
+)
 
 // assignNamespaces puts each object in its namespace, or in none if its kind has none.
 func (r *rollout) assignNamespaces(ctx context.Context) {
@@ -45,7 +55,7 @@ func (r *rollout) definedScopes() map[schema.GroupKind]scope {
 			continue
 		}
 		if kind, namespaced := kube.Defines(obj.rendered); kind.Kind != "" {
-			scopes[kind] = scope{namespaced: namespaced}
+			scopes[kind] = scope{namespaced: namespaced, source: fromDefinition}
 		}
 	}
 	return scopes
@@ -53,12 +63,16 @@ func (r *rollout) definedScopes() map[schema.GroupKind]scope {
 
 func (r *rollout) discoverScope(ctx context.Context, obj *managedObject) (scope, error) {
 	resource, err := r.Client.Resource(ctx, obj.GroupVersionKind())
+	if err == nil {
+		return scope{namespaced: resource.Namespaced}, nil
+	}
 	if !errors.Is(err, kube.ErrNotServed) {
-		return scope{namespaced: resource.Namespaced}, err
+		// The error names the apiVersion.
+		return scope{}, maskedError{r.hide(err.Error()), err}
 	}
 	// A kind may yet arrive with a nested install. Until then its objects cannot be written, so a guess does no harm.
 	recordedWithoutNamespace := obj.Namespace == "" && r.stored.Find(obj.ID()) != nil
-	return scope{namespaced: !recordedWithoutNamespace, guessed: true}, nil
+	return scope{namespaced: !recordedWithoutNamespace, source: fromGuess}, nil
 }
 
 func (r *rollout) assignNamespace(obj *managedObject, kindScope scope) (err error) {
@@ -71,16 +85,19 @@ func (r *rollout) assignNamespace(obj *managedObject, kindScope scope) (err erro
 	}
 	obj.rendered.SetNamespace(namespace)
 	obj.Ref = kube.RefOf(obj.rendered)
-	obj.scopeGuessed = kindScope.guessed
+	obj.scope = kindScope
 	return nil
 }
 
-// scopeWasWrong reports whether an object's kind has arrived since the plan was made, with another scope than was guessed.
-func (r *rollout) scopeWasWrong(ctx context.Context, obj *managedObject) bool {
-	if !obj.scopeGuessed {
+// plannedWithoutKind reports whether an object's kind has arrived since the plan was made, and the
+// object's Ref is not right for it: its scope was guessed wrongly, or its kind was masked.
+func (r *rollout) plannedWithoutKind(ctx context.Context, obj *managedObject) bool {
+	if obj.scope.source != fromGuess && !obj.kindIsMasked() {
 		return false
 	}
-	resource, err := r.Client.Resource(ctx, obj.GroupVersionKind())
-	hasNamespace := obj.Namespace != ""
-	return err == nil && resource.Namespaced != hasNamespace
+	resource, err := r.Client.Resource(ctx, obj.rendered.GroupVersionKind())
+	if err != nil {
+		return false
+	}
+	return resource.Namespaced != obj.scope.namespaced || obj.kindIsMasked()
 }

@@ -22,8 +22,8 @@ type managedObject struct {
 	policy         kapp.Policy
 	// secretFields is set for a Secret that was rendered with stringData.
 	secretFields *secretFields
-	// scopeGuessed is true if the kind was not served when the object's namespace was decided.
-	scopeGuessed bool
+	// scope is what the object's namespace was decided by.
+	scope scope
 	// versionsUsed are the versioned objects that it refers to.
 	versionsUsed []*managedObject
 	// previousVersion is the version before it, if it is versioned.

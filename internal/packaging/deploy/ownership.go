@@ -52,18 +52,27 @@ func (r *rollout) checkOwner(ctx context.Context, obj *managedObject) error {
 	case r.Options.OverrideOwnership:
 		return nil
 	}
+	owner, err := r.otherOwner(ctx, live)
+	if owner != "" {
+		return belongsTo(owner)
+	}
+	return err
+}
+
+// otherOwner describes the App, of berth's or of kapp's, that owns an object in place of this one. It returns "" if there is none on record.
+func (r *rollout) otherOwner(ctx context.Context, live *unstructured.Unstructured) (string, error) {
+	if r.owns(live) {
+		return "", nil
+	}
 	if owner := inventory.OwnerOf(live.GetLabels()); owner != (inventory.Owner{}) {
 		record, err := r.Client.Get(ctx, owner.Ref())
 		if kube.Transient(err) {
-			return err
+			return "", err
 		}
 		// An inventory that this account may not read is taken to exist.
 		if record != nil || err != nil {
-			return belongsTo("the App " + owner.String())
+			return "the App " + owner.String(), nil
 		}
 	}
-	if owner := kapp.Claimant(ctx, r.Client, r.stored.Kapp, live); owner != "" {
-		return belongsTo(owner)
-	}
-	return nil
+	return kapp.Claimant(ctx, r.Client, r.stored.Kapp, live), nil
 }

@@ -65,7 +65,17 @@ func (a App) Plan(ctx context.Context, inv *inventory.Inventory, desired Desired
 		return nil, err
 	}
 	r.matchInventory()
+	if err := r.checkSize(); err != nil {
+		return nil, err
+	}
 	r.findChanges(ctx)
+	if r.lostInventory() {
+		rebuilt, err := a.rebuild(ctx, inv, r)
+		if err != nil {
+			return nil, err
+		}
+		return a.Plan(ctx, rebuilt, desired)
+	}
 	r.addVolumeClaims(ctx)
 	if cycles := r.schedule(); len(cycles) > 0 {
 		for key, err := range cycles {

@@ -18,8 +18,7 @@ import (
 	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
 
-var errEmptyRender = errors.New("the render has no objects, and to apply it would delete all that the App has; " +
-	"if that is meant, add --dangerous-allow-empty-list-of-resources to spec.deploy[0].kapp.rawOptions")
+const allowEmptyAdvice = "; if that is meant, add --dangerous-allow-empty-list-of-resources to spec.deploy[0].kapp.rawOptions"
 
 // prepare turns the revision into objects. A fault in the default slot, which holds
 // what the others share, is the whole App's. One in another slot refuses that slot.
@@ -31,15 +30,35 @@ func (r *rollout) prepare(ctx context.Context) error {
 	r.learnSecrets()
 	r.digestSlots()
 	r.assignNamespaces(ctx)
+	r.maskUnknownKinds(ctx)
 	r.mergeDuplicates()
 	r.forEachOrRefuse(r.fillEntry)
 	if shared := r.slots[kappctrl.DefaultSlot]; shared.refused {
 		return shared.err
 	}
-	if len(r.objects) == 0 && !r.Options.AllowEmpty && !r.Options.NoPrune && !r.anySlotFailed() {
-		return errEmptyRender
+	if err := r.checkNotEmpty(); err != nil {
+		return err
 	}
 	return r.nameVersions(ctx)
+}
+
+// checkNotEmpty refuses a render whose default slot has no objects, whatever the other slots have.
+func (r *rollout) checkNotEmpty() error {
+	if r.Options.AllowEmpty || r.Options.NoPrune || r.slots[kappctrl.DefaultSlot].err != nil {
+		return nil
+	}
+	if slices.ContainsFunc(r.objects, func(obj *managedObject) bool { return obj.Slot == kappctrl.DefaultSlot }) {
+		return nil
+	}
+	if len(r.desired.slots()) == 1 {
+		return errors.New("the render has no objects, and to apply it would delete all that the App has" + allowEmptyAdvice)
+	}
+	// An App that runs with only other slots has nothing to lose in the default one.
+	hadDefault := slices.ContainsFunc(r.stored.Entries, func(entry inventory.Entry) bool { return entry.Slot == kappctrl.DefaultSlot })
+	if len(r.objects) > 0 && len(r.stored.Entries) > 0 && !hadDefault {
+		return nil
+	}
+	return errors.New("the render has no objects in the default slot, and to apply it would delete all that the slot has" + allowEmptyAdvice)
 }
 
 // forEachOrRefuse runs work for each object. Where it fails, the object is dropped and its slot is refused.
@@ -47,7 +66,7 @@ func (r *rollout) forEachOrRefuse(work func(*managedObject) error) {
 	r.objects = slices.DeleteFunc(r.objects, func(obj *managedObject) bool {
 		err := work(obj)
 		if err != nil {
-			r.refuseSlot(obj.Slot, fmt.Errorf("%s: %w", obj.Ref, err))
+			r.refuseSlot(obj.Slot, fmt.Errorf("%s: %w", r.maskKind(obj.Ref), err))
 		}
 		return err != nil
 	})
@@ -65,7 +84,7 @@ func (r *rollout) readObjects() error {
 	}
 	stream, err := r.desired.Objects.Flatten()
 	if err != nil {
-		return err
+		return r.masker.Error(err)
 	}
 	for _, doc := range stream {
 		if isUnappliedHook(doc) {
@@ -82,7 +101,7 @@ func (r *rollout) readObjects() error {
 func (r *rollout) readObject(doc manifest.Document, slot string) error {
 	rendered, err := doc.Unstructured()
 	if err != nil {
-		return err
+		return r.masker.Error(err)
 	}
 	warnings, err := r.config.Read(rendered)
 	if err != nil {
@@ -165,10 +184,16 @@ func (r *rollout) fillEntry(obj *managedObject) error {
 	if err != nil {
 		return err
 	}
+	if r.heldByRollback(obj) {
+		policy.Update = new(kapp.Skip)
+	}
 	obj.policy = policy
 	obj.renderedDigest = inventory.Digest(string(text))
 	obj.Text = obj.renderedDigest
 	obj.Sequence = policy.Sequence
+	if obj.kindIsMasked() {
+		r.maskSequence(obj)
+	}
 	obj.Wait = policy.Wait
 	obj.Expires = expires(obj.rendered)
 	obj.Keep = obj.Keep || keptByHelm(obj.rendered)

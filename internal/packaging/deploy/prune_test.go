@@ -74,6 +74,7 @@ func TestObjectsOfAKindThatIsGoneCountAsDeleted(t *testing.T) {
 	owner := f.neighbour("operator")
 	owner.apply(widgetCRD)
 	f.eventually(func() string { return f.step(f.desired(widget("w"))).Summary() })
+	owner.options("--dangerous-delete-in-use-resources")
 	owner.deleteAll()
 	f.eventually(func() string {
 		if summary := f.step(f.desired(widget("w"))).Summary(); !strings.Contains(summary, "install its CustomResourceDefinition") {

@@ -36,6 +36,14 @@ func (r *rollout) recordPlan(ctx context.Context) error {
 	return r.save(ctx, r.snapshot(true))
 }
 
+// checkSize refuses a plan whose inventory would not fit, before any object is read or written.
+func (r *rollout) checkSize() error {
+	if !slices.ContainsFunc(r.objects, (*managedObject).unrecorded) {
+		return nil
+	}
+	return r.snapshot(true).CheckSize()
+}
+
 // unrecorded reports whether the object has a change that the stored inventory does not know of. A repair is not one.
 func (obj *managedObject) unrecorded() bool {
 	if !obj.Pending && !obj.Departing() {
@@ -68,7 +76,7 @@ func (r *rollout) recordProgress(ctx context.Context) error {
 		return r.recordRemains(ctx)
 	}
 	// A first apply that was refused before any write leaves no trace.
-	installed := r.stored.Stored() || r.stored.Kapp != nil
+	installed := r.stored.Stored() || r.stored.Kapp != nil || len(r.stored.Entries) > 0
 	if !installed && r.anySlotFailed() {
 		return nil
 	}

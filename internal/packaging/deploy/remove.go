@@ -2,7 +2,7 @@ package deploy
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,7 +16,7 @@ import (
 
 // removalAction reads a departing object and returns what to do with it: Delete, Orphan, or None if it is not the App's.
 func (r *rollout) removalAction(ctx context.Context, obj *managedObject) (Action, error) {
-	if err := r.readLive(ctx, obj); err != nil {
+	if err := r.readDeparting(ctx, obj); err != nil {
 		return None, err
 	}
 	if obj.live == nil {
@@ -31,8 +31,12 @@ func (r *rollout) removalAction(ctx context.Context, obj *managedObject) (Action
 	if obj.Keep || keptByHelm(obj.live) || kapp.Orphans(obj.live) {
 		return Orphan, nil
 	}
-	if r.stillInUse(obj) {
-		r.warn(obj.String() + " is left in the cluster, because it holds objects that are still in use")
+	reason, err := r.whyInUse(ctx, obj)
+	if err != nil {
+		return None, err
+	}
+	if reason != "" {
+		r.warn(obj.String() + " is left in the cluster, because " + reason)
 		return Orphan, nil
 	}
 	return Delete, nil
@@ -47,24 +51,22 @@ func keptByHelm(object *unstructured.Unstructured) bool {
 // remove deletes a departing object, or leaves it behind.
 func (r *rollout) remove(ctx context.Context, obj *managedObject) error {
 	action, err := r.removalAction(ctx, obj)
-	if err != nil {
-		return err
-	}
-	gone := true
-	switch {
-	case action == Orphan:
-		err = r.orphan(ctx, obj)
-	case action == Delete && obj.live.GetDeletionTimestamp() != nil:
-		// An earlier call, or someone else, has asked for it already.
-		action = None
-		gone = false
-	case action == Delete:
-		gone, err = r.Client.Delete(ctx, kube.RefOf(obj.live), metav1.Preconditions{UID: new(obj.live.GetUID())})
+	if errors.Is(err, errKindNotServed) {
+		obj.wait(err.Error())
+		return nil
 	}
 	if err != nil {
 		return err
 	}
-	obj.action = action
+	gone := false
+	// An earlier call, or someone else, may have asked for it already.
+	if action != Delete || obj.live.GetDeletionTimestamp() == nil {
+		gone, err = r.carryOutRemoval(ctx, obj, action)
+		if err != nil {
+			return err
+		}
+		obj.action = action
+	}
 	if gone || !r.waitsForDeletion(obj) {
 		obj.fire(removed)
 		return nil
@@ -75,6 +77,17 @@ func (r *rollout) remove(ctx context.Context, obj *managedObject) error {
 	}
 	obj.wait(reason)
 	return nil
+}
+
+// carryOutRemoval does what removalAction said, and reports whether the App is rid of the object already.
+func (r *rollout) carryOutRemoval(ctx context.Context, obj *managedObject, action Action) (gone bool, err error) {
+	switch action {
+	case Orphan:
+		return true, r.orphan(ctx, obj)
+	case Delete:
+		return r.Client.Delete(ctx, kube.RefOf(obj.live), metav1.Preconditions{UID: new(obj.live.GetUID())})
+	}
+	return true, nil
 }
 
 func (r *rollout) waitsForDeletion(obj *managedObject) bool {
@@ -95,31 +108,4 @@ func (r *rollout) orphan(ctx context.Context, obj *managedObject) error {
 		return nil
 	}
 	return err
-}
-
-var builtinNamespaces = []string{"default", "kube-system", "kube-public", "kube-node-lease"}
-
-// stillInUse reports whether a departing namespace or definition must stay, because
-// it would take objects with it that the App still has.
-func (r *rollout) stillInUse(obj *managedObject) bool {
-	switch {
-	case obj.GroupKind() == kube.Namespace:
-		holdsInventory := obj.Name == r.Namespace && !r.deleting
-		if holdsInventory || slices.Contains(builtinNamespaces, obj.Name) {
-			return true
-		}
-		return r.keepsAny(func(ref kube.Ref) bool { return ref.Namespace == obj.Name })
-	case obj.Sequence.Defines != "":
-		return r.keepsAny(func(ref kube.Ref) bool { return ref.GroupKind().String() == obj.Sequence.Defines })
-	}
-	return false
-}
-
-// keepsAny reports whether any object that stays in the App matches.
-func (r *rollout) keepsAny(matches func(kube.Ref) bool) bool {
-	// Only Ref and Mode may be read here: they are settled before work goes on in parallel.
-	return slices.ContainsFunc(r.objects, func(other *managedObject) bool {
-		stays := other.Mode != inventory.Leaving && other.Mode != inventory.Dependent
-		return stays && matches(other.Ref)
-	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/mask"
@@ -36,6 +37,12 @@ type rollout struct {
 	// queues holds the objects that are ordered among each other, by slotKey.
 	queues map[string][]*managedObject
 
+	// accessChecked is true once a deletion has looked for what the App's own account needs.
+	accessChecked bool
+	// kindsGone holds the answers of checkKindGone.
+	kindsMutex sync.Mutex
+	kindsGone  map[schema.GroupKind]error
+
 	// masker must have all its secrets before maskFunc is first called.
 	masker   mask.Masker
 	maskFunc func() func(string) string
@@ -60,16 +67,20 @@ type slot struct {
 
 func (a App) newRollout(inv *inventory.Inventory, desired Desired) *rollout {
 	r := &rollout{
-		App:      a,
-		phase:    rolloutPlanned,
-		stored:   inv,
-		desired:  desired,
-		slots:    map[string]*slot{kappctrl.DefaultSlot: {}},
-		warnings: map[string]bool{},
+		App:       a,
+		phase:     rolloutPlanned,
+		stored:    inv,
+		desired:   desired,
+		slots:     map[string]*slot{kappctrl.DefaultSlot: {}},
+		kindsGone: map[schema.GroupKind]error{},
+		warnings:  map[string]bool{},
 	}
 	r.masker.Secrets = slices.Clip(desired.Masker.Secrets)
 	r.masker.Names = slices.Clip(desired.Masker.Names)
 	r.maskFunc = sync.OnceValue(func() func(string) string { return r.masker.Func() })
+	if inv.Rebuilt && (inv.Stored() || len(inv.Entries) > 0) {
+		r.warn(rebuiltWarning)
+	}
 	// Until the render says otherwise, every slot of the inventory is on its way out.
 	for _, entry := range inv.Entries {
 		if r.slots[entry.Slot] == nil {

@@ -37,6 +37,8 @@ const (
 	objectDue phase = "Due"
 	// objectBlocked has a change whose turn has not come.
 	objectBlocked phase = "Blocked"
+	// objectDeferred is to be deleted after the App's records, and holds back nothing.
+	objectDeferred phase = "Deferred"
 
 	// objectIdle has nothing, or nothing more, for this rollout to do.
 	objectIdle phase = "Idle"
@@ -64,6 +66,7 @@ const (
 	readFailed   event = "could not be read"
 	heldBack     event = "held back"
 	released     event = "released"
+	deferred     event = "deferred"
 	removed      event = "removed"
 )
 
@@ -76,8 +79,9 @@ var transitions = map[phase]map[event]phase{
 	rolloutAfterHealth:    {succeeded: rolloutComplete, failed: rolloutFailed},
 
 	objectUnchecked: {foundChange: objectDue, foundNothing: objectIdle, readFailed: objectUnreadable, failed: objectRefused},
-	objectDue:       {heldBack: objectBlocked, succeeded: objectIdle, removed: objectGone, mustWait: objectWaiting, failed: objectRefused},
-	objectBlocked:   {heldBack: objectBlocked, released: objectDue},
+	objectDue:       {heldBack: objectBlocked, deferred: objectDeferred, succeeded: objectIdle, removed: objectGone, mustWait: objectWaiting, failed: objectRefused},
+	objectBlocked:   {heldBack: objectBlocked, deferred: objectDeferred, released: objectDue},
+	objectDeferred:  {removed: objectGone},
 }
 
 // after returns the phase that an event leads to.

@@ -28,10 +28,6 @@ func TestEveryPhaseIsReachedAndLeadsToAnEnd(t *testing.T) {
 			reached[p] = true
 		}
 	}
-	// A blocked object goes on only by way of Due, where it has been before.
-	if reached[objectDue] && len(walk(objectBlocked, nil)) > 0 {
-		reached[objectBlocked] = true
-	}
 	for _, p := range slices.Sorted(maps.Keys(transitions)) {
 		if !reached[p] {
 			t.Errorf("no path to an end leads through %s", p)
@@ -77,6 +73,7 @@ func TestAnObjectHoldsBackOthersUntilItsChangeIsMade(t *testing.T) {
 		{[]event{foundChange, mustWait}, objectWaiting, true},
 		{[]event{foundChange, failed}, objectRefused, true},
 		{[]event{foundChange, removed}, objectGone, false},
+		{[]event{foundChange, heldBack, deferred}, objectDeferred, false},
 		// A change that skips its turn is a fault of berth's, and must show.
 		{[]event{foundChange, heldBack, succeeded}, objectRefused, true},
 	} {

@@ -67,7 +67,7 @@ func (r *rollout) status(obj *managedObject) Status {
 		Action:  obj.action,
 		Drifted: obj.drift != "",
 		Editors: obj.editors,
-		Blocked: obj.phase == objectBlocked,
+		Blocked: obj.phase == objectBlocked || obj.phase == objectDeferred,
 	}
 	status.State, status.Message = r.state(obj)
 	return status
@@ -81,7 +81,7 @@ func (r *rollout) state(obj *managedObject) (State, string) {
 			return Progressing, r.explain(obj.err)
 		}
 		return Failed, r.explain(obj.err)
-	case objectBlocked, objectWaiting:
+	case objectBlocked, objectDeferred, objectWaiting:
 		return Progressing, obj.waitsFor
 	case objectGone:
 		return Ready, ""

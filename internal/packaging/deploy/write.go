@@ -25,8 +25,8 @@ const (
 
 // write brings one object to what the render says.
 func (r *rollout) write(ctx context.Context, obj *managedObject) (err error) {
-	if r.scopeWasWrong(ctx, obj) {
-		// The next plan gives it the right namespace.
+	if r.plannedWithoutKind(ctx, obj) {
+		// The next plan gives it the right Ref.
 		obj.wait(waitsForKind)
 		return nil
 	}

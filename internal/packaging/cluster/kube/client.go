@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 )
 
@@ -27,7 +29,9 @@ const requestTimeout = time.Minute
 type Client struct {
 	dynamic   dynamic.Interface
 	discovery *discovery.DiscoveryClient
-	// rest is what the two above are built on.
+	// metadata is made when it is first needed, which for most clients is never.
+	metadata func() (metadata.Interface, error)
+	// rest is what dynamic and discovery are built on.
 	rest  *rest.RESTClient
 	kinds *Kinds
 	// dryRun is the value of that name in the options of a write.
@@ -52,7 +56,13 @@ func NewClient(config *rest.Config, httpClient *http.Client, kinds *Kinds) (_ *C
 	if err != nil {
 		return nil, err
 	}
-	return &Client{dynamic: dynamic.New(client), discovery: discovery.NewDiscoveryClient(client), rest: client, kinds: kinds}, nil
+	return &Client{
+		dynamic:   dynamic.New(client),
+		discovery: discovery.NewDiscoveryClient(client),
+		metadata:  sync.OnceValues(func() (metadata.Interface, error) { return metadata.NewForConfigAndClient(config, httpClient) }),
+		rest:      client,
+		kinds:     kinds,
+	}, nil
 }
 
 // DryRun returns a client whose writes the server checks and does not store.

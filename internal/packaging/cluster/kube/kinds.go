@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -99,63 +98,7 @@ func (c *Client) AnyVersion(ctx context.Context, kind schema.GroupKind) (Resourc
 	return Resource{}, fmt.Errorf("%w %s", ErrNotServed, kind)
 }
 
-// Resources returns the kinds of the given group versions, each once. With none given, it returns every kind.
-func (c *Client) Resources(ctx context.Context, versions []schema.GroupVersion) (all []Resource, err error) {
-	if len(versions) == 0 {
-		versions, err = c.GroupVersions(ctx)
-		if err != nil {
-			return nil, err
-		}
-	}
-	seen := map[schema.GroupResource]bool{}
-	for _, version := range versions {
-		resources, err := c.discover(ctx, version)
-		if err != nil {
-			return nil, err
-		}
-		for _, resource := range resources {
-			if !seen[resource.GroupResource()] {
-				seen[resource.GroupResource()] = true
-				all = append(all, resource)
-			}
-		}
-	}
-	return all, nil
-}
-
-var core = schema.GroupVersion{Version: "v1"}
-
-// GroupVersions returns all that the cluster lists, with the versions of each group in order of preference.
-func (c *Client) GroupVersions(ctx context.Context) ([]schema.GroupVersion, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	// The discovery client would also ask for /api, whose answer is always the same.
-	var list metav1.APIGroupList
-	err := c.rest.Get().AbsPath("apis").Do(ctx).Into(&list)
-	if apierrors.IsNotFound(err) {
-		err = errStray404
-	}
-	if err != nil {
-		return nil, fmt.Errorf("discovering /apis: %w", err)
-	}
-	versions := []schema.GroupVersion{core}
-	for _, group := range list.Groups {
-		for _, version := range group.Versions {
-			versions = append(versions, schema.GroupVersion{Group: group.Name, Version: version.Version})
-		}
-	}
-	return versions, nil
-}
-
-func (c *Client) versionsOf(ctx context.Context, group string) ([]schema.GroupVersion, error) {
-	if group == core.Group {
-		return []schema.GroupVersion{core}, nil
-	}
-	versions, err := c.GroupVersions(ctx)
-	return slices.DeleteFunc(versions, func(version schema.GroupVersion) bool { return version.Group != group }), err
-}
-
-// discover asks for the kinds of one group version. One that is not served has none.
+// discover asks for the kinds of one group version. It returns nil for one that is not served.
 func (c *Client) discover(ctx context.Context, version schema.GroupVersion) ([]Resource, error) {
 	if !wellFormed(version) {
 		return nil, nil
@@ -174,7 +117,7 @@ func (c *Client) discover(ctx context.Context, version schema.GroupVersion) ([]R
 	if err != nil {
 		return nil, fmt.Errorf("discovering %s: %w", version, err)
 	}
-	var resources []Resource
+	resources := []Resource{}
 	for _, found := range list.APIResources {
 		if isSubresource := strings.Contains(found.Name, "/"); isSubresource {
 			continue

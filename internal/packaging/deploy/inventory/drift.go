@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"berth.dev/berth/internal/packaging/cluster/kube"
@@ -13,6 +14,8 @@ import (
 
 // Observation is all that is needed of an object's metadata to tell drift.
 type Observation struct {
+	// UID may be empty where it is not known.
+	UID             types.UID
 	ResourceVersion string
 	// Fields is a digest of which fields berth manages. Whoever changes or removes
 	// one of them takes it out of that set; a write to status or to any other field does not.
@@ -30,6 +33,7 @@ func Observe(object metav1.Object) *Observation {
 	}
 	deleted := strconv.FormatBool(object.GetDeletionTimestamp() != nil)
 	return &Observation{
+		UID:             object.GetUID(),
 		ResourceVersion: object.GetResourceVersion(),
 		Fields:          Digest(string(object.GetUID()), OwnerOf(object.GetLabels()).String(), deleted, managed),
 	}
@@ -87,6 +91,10 @@ func (e Entry) Stale(seen *Observation) bool { return seen != nil && e.compare(s
 
 // compare is positive if seen is newer than the entry, or if that cannot be told.
 func (e Entry) compare(seen *Observation) int {
+	// After a restore into another cluster, the versions of the new objects may be lower.
+	if seen.UID != "" && e.UID != "" && seen.UID != e.UID {
+		return 1
+	}
 	if seen.ResourceVersion == e.ResourceVersion {
 		return 0
 	}

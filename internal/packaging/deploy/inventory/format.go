@@ -40,10 +40,11 @@ func (inv *Inventory) encode(into *corev1.ConfigMap) error {
 	}
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
-	if _, err := writer.Write(text); errors.Join(err, writer.Close()) != nil {
-		return errors.New("cannot compress the inventory")
+	_, err = writer.Write(text)
+	if err := errors.Join(err, writer.Close()); err != nil {
+		return err
 	}
-	if packed.Len() > maxStored {
+	if packed.Len() > maxStored || len(text) > maxInflated {
 		return fmt.Errorf("%d objects are too many to record in one ConfigMap; split the App", len(inv.Entries))
 	}
 	into.BinaryData = map[string][]byte{compressedKey: packed.Bytes()}
@@ -73,4 +74,4 @@ func decode(from *corev1.ConfigMap) (*Inventory, error) {
 	return record.Inventory, nil
 }
 
-var errDamaged = errors.New("it is damaged, or is no inventory; restore it, or delete it to start a new one from the next apply")
+var errDamaged = errors.New("it is damaged, or is no inventory; delete or rename it, and the next apply makes a new one")

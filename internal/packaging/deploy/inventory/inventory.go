@@ -1,5 +1,11 @@
 // Package inventory is the record of what one App has in a cluster. It lives in
 // a ConfigMap, and holds names and digests but none of any object's content.
+//
+//	inventory.go  the record and its entries
+//	owner.go      the labels that tie an object to its App
+//	drift.go      telling from an object's metadata whether it has drifted
+//	store.go      reading and writing the ConfigMap
+//	format.go     what the ConfigMap holds; size.go says beforehand whether it will fit
 package inventory
 
 import (
@@ -37,6 +43,10 @@ type Inventory struct {
 	// ResourceVersion and UID are the ConfigMap's.
 	ResourceVersion string    `json:"-"`
 	UID             types.UID `json:"-"`
+	// Tampered is true if something other than berth wrote what was loaded, or it could not be read.
+	Tampered bool `json:"-"`
+	// Rebuilt is true if the entries come from a search of the cluster, and have not been saved yet.
+	Rebuilt bool `json:"-"`
 }
 
 // Kapp is how kapp knew an App.
@@ -101,8 +111,11 @@ const (
 	Dependent  Mode = "dependent"  // to be deleted, though a workload made it
 )
 
+// Departing reports whether an object in this mode is to be deleted.
+func (m Mode) Departing() bool { return m == Leaving || m == Dependent }
+
 // Departing reports whether the object is to be deleted.
-func (e Entry) Departing() bool { return e.Mode == Leaving || e.Mode == Dependent }
+func (e Entry) Departing() bool { return e.Mode.Departing() }
 
 // Stored reports whether the inventory is in the cluster.
 func (inv *Inventory) Stored() bool { return inv.ResourceVersion != "" }
@@ -127,13 +140,14 @@ func compare(a, b manifest.ID) int {
 
 // SameRecord reports whether two inventories differ in nothing but Seen.
 func (inv *Inventory) SameRecord(other *Inventory) bool {
-	return inv.Digest == other.Digest && inv.Options == other.Options && inv.Settled == other.Settled &&
-		inv.Changed.Equal(other.Changed) && maps.Equal(inv.Slots, other.Slots) &&
-		slices.EqualFunc(inv.Entries, other.Entries, Entry.SameRecord)
+	sameInputs := inv.Digest == other.Digest && inv.Options == other.Options && maps.Equal(inv.Slots, other.Slots)
+	sameProgress := inv.Settled == other.Settled && inv.Changed.Equal(other.Changed)
+	return sameInputs && sameProgress && slices.EqualFunc(inv.Entries, other.Entries, Entry.SameRecord)
 }
 
 // SameRecord reports whether two entries differ in nothing but Seen.
 func (e Entry) SameRecord(other Entry) bool {
-	e.Seen, other.Seen = Seen{}, Seen{}
+	e.Seen = Seen{}
+	other.Seen = Seen{}
 	return reflect.DeepEqual(e, other)
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"berth.dev/berth/internal/packaging/cluster/kube"
 )
@@ -27,19 +29,56 @@ func (o Owner) Ref() kube.Ref {
 
 // Load returns the owner's inventory, which is empty if none is stored.
 func Load(ctx context.Context, client *kube.Client, owner Owner) (*Inventory, error) {
-	object, err := client.Get(ctx, owner.Ref())
-	inv := &Inventory{}
-	var configMap corev1.ConfigMap
-	if object != nil && err == nil {
-		if err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &configMap); err == nil {
-			inv, err = decode(&configMap)
-		}
-	}
+	inv, err := load(ctx, client, owner)
 	if err != nil {
 		return nil, fmt.Errorf("reading the inventory, %s: %w", owner.Ref(), err)
 	}
-	inv.Owner, inv.ResourceVersion, inv.UID = owner, configMap.ResourceVersion, configMap.UID
+	inv.Owner = owner
 	return inv, nil
+}
+
+func load(ctx context.Context, client *kube.Client, owner Owner) (*Inventory, error) {
+	object, err := client.Get(ctx, owner.Ref())
+	if object == nil || err != nil {
+		return &Inventory{}, err
+	}
+	var configMap corev1.ConfigMap
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &configMap); err != nil {
+		return nil, err
+	}
+	inv, err := decode(&configMap)
+	switch {
+	case errors.Is(err, errDamaged) && meantAsInventory(&configMap, owner):
+		inv = &Inventory{Tampered: true}
+	case err != nil:
+		return nil, err
+	default:
+		inv.Tampered = writtenByOthers(&configMap)
+	}
+	inv.ResourceVersion = configMap.ResourceVersion
+	inv.UID = configMap.UID
+	return inv, nil
+}
+
+// meantAsInventory tells a damaged inventory from someone's own ConfigMap of the same name, which must not be overwritten.
+func meantAsInventory(configMap *corev1.ConfigMap, owner Owner) bool {
+	_, plain := configMap.Data[plainKey]
+	_, compressed := configMap.BinaryData[compressedKey]
+	return plain || compressed || OwnerOf(configMap.Labels) == owner
+}
+
+// writtenByOthers reports whether another field manager set the key that holds the record, as an edit or a restore does.
+func writtenByOthers(configMap *corev1.ConfigMap) bool {
+	plain := fieldpath.MakePathOrDie("data", plainKey)
+	compressed := fieldpath.MakePathOrDie("binaryData", compressedKey)
+	return slices.ContainsFunc(configMap.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		if entry.Manager == kube.FieldManager || entry.FieldsV1 == nil {
+			return false
+		}
+		var fields fieldpath.Set
+		err := fields.FromJSON(entry.FieldsV1.GetRawReader())
+		return err == nil && (fields.Has(plain) || fields.Has(compressed))
+	})
 }
 
 // Owners returns the Apps that have an inventory in a namespace.
@@ -67,7 +106,10 @@ func (inv *Inventory) Save(ctx context.Context, client *kube.Client) (*Inventory
 		return nil, fmt.Errorf("saving the inventory, %s: %w", inv.Owner.Ref(), err)
 	}
 	saved := *inv
-	saved.ResourceVersion, saved.UID = object.GetResourceVersion(), object.GetUID()
+	saved.ResourceVersion = object.GetResourceVersion()
+	saved.UID = object.GetUID()
+	saved.Tampered = false
+	saved.Rebuilt = false
 	return &saved, nil
 }
 
@@ -86,9 +128,11 @@ func (inv *Inventory) write(ctx context.Context, client *kube.Client) (*unstruct
 	}
 	object := &unstructured.Unstructured{Object: fields}
 	if inv.Stored() {
-		if updated, err := client.Update(ctx, object); !apierrors.IsNotFound(err) {
+		updated, err := client.Update(ctx, object)
+		if !apierrors.IsNotFound(err) {
 			return updated, err
 		}
+		// Someone has deleted it since it was loaded.
 		object.SetResourceVersion("")
 	}
 	return client.Create(ctx, object)

@@ -82,7 +82,7 @@ func (r record) entries(ctx context.Context, client *kube.Client, namespaces []s
 		}
 		for i := range objects {
 			if deployedByKapp(&objects[i]) {
-				entries = append(entries, entryFor(&objects[i]))
+				entries = append(entries, EntryFor(&objects[i]))
 			}
 		}
 	}
@@ -129,7 +129,8 @@ func (r record) list(ctx context.Context, client *kube.Client, resource kube.Res
 	return objects, nil
 }
 
-func entryFor(object *unstructured.Unstructured) inventory.Entry {
+// EntryFor returns what an inventory can say of a live object from its own annotations.
+func EntryFor(object *unstructured.Unstructured) inventory.Entry {
 	// Annotations that cannot be read cost the object only its place in the order of deletion.
 	policy, _ := new(Config).Policy(object)
 	entry := inventory.Entry{
