@@ -27,6 +27,7 @@ type Change struct {
 	Fields []string `json:"fields,omitempty"`
 }
 
+// changes compares the objects before and after a step.
 func changes(before, after manifest.Stream) (all []Change) {
 	add := func(action Action, doc manifest.Document, fields []string) {
 		all = append(all, Change{action, doc.APIVersion, doc.Kind, doc.Namespace, doc.Name, fields})
@@ -55,8 +56,8 @@ func changes(before, after manifest.Stream) (all []Change) {
 // movedFrom finds the object that became doc by a change of namespace, which overlays often make.
 func movedFrom(before, after manifest.Stream, doc manifest.Document) int {
 	return slices.IndexFunc(before, func(old manifest.Document) bool {
-		return old.Kind == doc.Kind && old.Name == doc.Name &&
-			!slices.ContainsFunc(after, func(kept manifest.Document) bool { return kept.ID() == old.ID() })
+		isAlike := old.Kind == doc.Kind && old.Name == doc.Name
+		return isAlike && !slices.ContainsFunc(after, func(kept manifest.Document) bool { return kept.ID() == old.ID() })
 	})
 }
 

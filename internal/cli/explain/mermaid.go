@@ -91,11 +91,14 @@ func (c *chart) stage(from []string, all []Step) (ends []string, rest []Step) {
 	if all[0].Slot == "" {
 		return []string{c.step(from, all[0])}, all[1:]
 	}
-	for rest = all; len(rest) > 0 && rest[0].Slot != ""; {
-		slot, last := rest[0].Slot, from
+	rest = all
+	for len(rest) > 0 && rest[0].Slot != "" {
+		slot := rest[0].Slot
+		last := from
 		c.open("slot " + slot)
-		for ; len(rest) > 0 && rest[0].Slot == slot; rest = rest[1:] {
+		for len(rest) > 0 && rest[0].Slot == slot {
 			last = []string{c.step(last, rest[0])}
+			rest = rest[1:]
 		}
 		c.close()
 		ends = append(ends, last...)
@@ -105,9 +108,13 @@ func (c *chart) stage(from []string, all []Step) (ends []string, rest []Step) {
 
 func (c *chart) step(from []string, step Step) string {
 	lines := []string{step.title}
+	counts := map[Action]int{}
+	for _, change := range step.Objects {
+		counts[change.Action]++
+	}
 	for _, action := range []Action{Made, Changed, Dropped} {
-		if n := len(slices.DeleteFunc(slices.Clone(step.Objects), func(o Change) bool { return o.Action != action })); n > 0 {
-			lines = append(lines, fmt.Sprintf("%s %d", action, n))
+		if counts[action] > 0 {
+			lines = append(lines, fmt.Sprintf("%s %d", action, counts[action]))
 		}
 	}
 	id := c.node(stepShape, lines...)

@@ -1,5 +1,10 @@
 // Package explain says where a render's values and objects came from: as data,
 // as text, and as a picture.
+//
+//   - report.go has the Report, which is also the JSON.
+//   - changes.go says what each step did to the objects.
+//   - cluster.go has what outlives a render: generated values and lookups.
+//   - text.go and mermaid.go print a Report.
 package explain
 
 import (
@@ -49,6 +54,9 @@ type Step struct {
 	Overlays []string `json:"overlays,omitempty"`
 	Values   []Value  `json:"values,omitempty"`
 	Objects  []Change `json:"objects,omitempty"`
+	// Generated are the random values that later renders give again.
+	Generated []Kept   `json:"generated,omitempty"`
+	Lookups   []Lookup `json:"lookups,omitempty"`
 
 	title string
 }
@@ -89,7 +97,8 @@ func New(apps []*local.App, options Options) Report {
 			app.Package = &Package{pkg.Spec.RefName, pkg.Spec.Version}
 		}
 		for _, trace := range rendered.Result.Trace.Steps {
-			if options.Slug == "" || trace.Slot == "" || steps.Slug(trace.Slot) == options.Slug {
+			isShared := trace.Slot == ""
+			if options.Slug == "" || isShared || steps.Slug(trace.Slot) == options.Slug {
 				app.Steps = append(app.Steps, options.step(spec, trace))
 			}
 		}
@@ -113,6 +122,8 @@ func (o Options) step(app *kappctrl.App, trace render.StepTrace) Step {
 	}
 	if o.Key == "" {
 		step.Objects = changes(trace.Before, trace.After)
+		step.Generated = keptValues(trace.Generated)
+		step.Lookups = o.lookups(trace.Lookups)
 	} else {
 		step.Values = slices.DeleteFunc(step.Values, func(v Value) bool { return !strings.HasPrefix(v.Path+".", o.Key+".") })
 	}
@@ -122,7 +133,8 @@ func (o Options) step(app *kappctrl.App, trace render.StepTrace) Step {
 func (o Options) setting(from values.Setting) Setting {
 	setting := Setting{Path: from.Path.String(), Value: from.Value, Source: from.Source, Line: from.Line}
 	if from.Secret && !o.ShowSecrets {
-		setting.Value, setting.Masked = nil, true
+		setting.Value = nil
+		setting.Masked = true
 	}
 	return setting
 }

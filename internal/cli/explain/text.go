@@ -56,12 +56,14 @@ func (w *textWriter) app(app App) {
 }
 
 func (w *textWriter) step(step, inDefault Step) {
-	heading, valuesHeading := step.title, "values:"
+	heading := step.title
+	valuesHeading := "values:"
 	if step.Slot != "" {
 		heading += ", slot " + step.Slot
 	}
 	if inDefault.Slot != "" && step.Slot != inDefault.Slot {
-		valuesHeading, step.Values = "values that differ from the default slot's:", notIn(inDefault.Values, step.Values)
+		valuesHeading = "values that differ from the default slot's:"
+		step.Values = notIn(inDefault.Values, step.Values)
 	}
 	w.line(0, "%s", w.Heading(heading))
 	w.numbered("receives, later wins:", step.Receives)
@@ -72,6 +74,8 @@ func (w *textWriter) step(step, inDefault Step) {
 	for _, value := range step.Values {
 		w.value(value)
 	}
+	w.lookups(step.Lookups)
+	w.kept(step.Generated)
 	if len(step.Objects) > 0 {
 		w.line(1, "objects:")
 	}
@@ -80,6 +84,7 @@ func (w *textWriter) step(step, inDefault Step) {
 	}
 }
 
+// notIn returns the values that base lacks.
 func notIn(base, all []Value) []Value {
 	known := map[string]bool{}
 	for _, value := range base {
@@ -111,11 +116,16 @@ func (w *textWriter) value(value Value) {
 func (s Setting) position() string { return values.Setting{Source: s.Source, Line: s.Line}.Position() }
 
 func (s Setting) shown() string {
-	const longest = 120
 	if s.Masked {
 		return mask.Hidden
 	}
-	text := []rune(string(s.Value))
+	return shortened(string(s.Value))
+}
+
+// shortened keeps a value to about one line.
+func shortened(value string) string {
+	const longest = 120
+	text := []rune(value)
 	if len(text) > longest {
 		return string(text[:longest]) + "... (-o json has all of it)"
 	}

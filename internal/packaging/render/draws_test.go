@@ -420,3 +420,11 @@ func TestEachWorkloadKeepsItsOwnLiveChecksum(t *testing.T) {
 	i.deploy("{}").wantChanged(before)
 	i.deploy("{other: 1}").wantChanged(before)
 }
+
+func TestKeysAreOfTheKindThatHelmMakes(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, `{{ $ca := genCA "ca" 1 }}`+secret("a", "key: {{ quote $ca.Key }}")+configMap("a", `key: {{ genPrivateKey "ed25519" | quote }}`)).deploy("{}")
+	if !strings.HasPrefix(i.data("Secret/a")["key"], "-----BEGIN RSA PRIVATE") || !strings.HasPrefix(i.data("ConfigMap/a")["key"], "-----BEGIN PRIVATE") {
+		t.Errorf("got %v", i.snapshot())
+	}
+}

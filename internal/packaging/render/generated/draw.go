@@ -51,6 +51,8 @@ func (p *Pass) fits(made *call, wanted renewal, arguments []reflect.Value) bool 
 	planned := wanted.planned
 	isJustTaken := planned.FromCluster && planned.Serial == ""
 	switch {
+	case planned.isSketch && !p.sketches:
+		return false
 	case made.id.name == "randInt":
 		number, err := strconv.ParseInt(string(planned.Parts[0]), 10, 64)
 		return err == nil && arguments[0].Int() <= number && number < arguments[1].Int()
@@ -71,7 +73,13 @@ func (p *Pass) drawAfresh(made *call, original reflect.Value, arguments []reflec
 	}
 	fresh := &Value{Function: made.id.name}
 	for range mostTries {
-		results := original.Call(arguments)
+		var results []reflect.Value
+		if p.sketches {
+			results, fresh.isSketch = sketchOf(made.id.name, arguments)
+		}
+		if !fresh.isSketch {
+			results = original.Call(arguments)
+		}
 		if len(results) > 1 && !results[1].IsNil() {
 			return nil, results[1].Interface().(error)
 		}

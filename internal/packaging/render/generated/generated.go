@@ -5,7 +5,7 @@
 // one helper draws for many fields, and files, subcharts and loop items come
 // and go. The field is known only after rendering, so Settle renders more than once:
 //
-//  1. A first pass draws everything afresh, and records the calls (pass.go, draw.go, functions.go).
+//  1. A first pass draws everything afresh, and records the calls (pass.go, draw.go, sketch.go, functions.go).
 //  2. Each draw is located in the Secrets: by its text (tokens.go, regions.go), or
 //     else by changing it and seeing which fields follow (locate.go, probe.go).
 //  3. A located draw gets the value that was kept for its field (match.go). If
@@ -54,6 +54,9 @@ type Value struct {
 	FromCluster bool `json:"fromCluster,omitempty"`
 	// Partial says that the cluster held only one part of a certificate, so the key cannot sign.
 	Partial bool `json:"partial,omitempty"`
+
+	// isSketch marks a likeness of a key, which no last pass hands out.
+	isSketch bool
 }
 
 // Field is one key of one Secret.

@@ -65,6 +65,8 @@ type Pass struct {
 	request Request
 	now     time.Time
 	plan    plan
+	// sketches says that the pass only locates draws, and its output is not used.
+	sketches bool
 	// avoid has the results that a probe's draws must not repeat.
 	avoid plan
 	// renewed has the values that replace planned ones, so that twins get the same.

@@ -47,6 +47,7 @@ func (s *settler) probe(l *layout, suspects []*call) {
 	}
 	s.probes++
 	trial := s.newPass(planOf(l.pass))
+	trial.sketches = true
 	trial.avoid = plan{}
 	for _, suspect := range suspects {
 		trial.avoid[suspect.id] = suspect.value

@@ -55,6 +55,7 @@ func Settle(templates Templates, request Request, cluster *facts.Inquiry, now ti
 		keyless: map[callID]bool{}, pins: map[Field]string{},
 	}
 	pass := s.newPass(nil)
+	pass.sketches = true
 	if err := s.run(pass); err != nil {
 		return Result{}, err
 	}
@@ -122,7 +123,8 @@ func (s *settler) handOut(l *layout, matched map[*call]*Value) (*Pass, error) {
 	}
 	last := l.pass
 	var err error
-	if !maps.Equal(next, own) || len(s.pins) > 0 {
+	hasSketch := slices.ContainsFunc(last.draws, func(draw *call) bool { return draw.value.isSketch })
+	if hasSketch || !maps.Equal(next, own) || len(s.pins) > 0 {
 		last, err = s.runPlan(next)
 	}
 	mayHaveChecksums := adopted || s.request.Running
