@@ -24,6 +24,7 @@ var layers = []string{
 	"packaging/fetch",
 	"packaging/render",
 	"packaging/catalog",
+	"packaging/dependency",
 	"packaging/deploy",
 	"packaging/pipeline",
 	"slots",

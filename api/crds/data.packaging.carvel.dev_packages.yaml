@@ -142,6 +142,33 @@ spec:
                         description: The namespace of rendered objects that name none.
                           It defaults to this resource's.
                         type: string
+                      dependsOn:
+                        description: Apps or installs that must be ready before this
+                          one deploys, and that are deleted after it.
+                        items:
+                          description: Dependency names an App, or the install that
+                            has made it.
+                          properties:
+                            name:
+                              description: The name of the App or the install.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: Its namespace. The default is that of the
+                                resource that depends on it.
+                              maxLength: 63
+                              type: string
+                            version:
+                              description: Constraints that the version of its package
+                                must meet, such as ">=1.2.0 <2.0.0".
+                              maxLength: 1024
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 100
+                        type: array
                       deploy:
                         description: How the objects are applied.
                         items:

@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/types"
 
+	"berth.dev/berth/internal/cli/local"
+	"berth.dev/berth/internal/packaging/dependency"
 	"berth.dev/berth/internal/packaging/deploy"
 )
 
@@ -15,10 +19,12 @@ type applyCommand struct {
 	inputs                    clusterInputs
 	waiting                   waitFlags
 	yes, withDiffs, keepGoing bool
+	// applied has the Apps that this command has dealt with so far.
+	applied map[types.NamespacedName]applied
 }
 
 func newApply(streams Streams) *cobra.Command {
-	c := &applyCommand{streams: streams}
+	c := &applyCommand{streams: streams, applied: map[types.NamespacedName]applied{}}
 	cmd := &cobra.Command{
 		Use:   "apply [CHART]",
 		Short: "Put the rendered objects in the cluster, and prune those that have left",
@@ -46,16 +52,56 @@ objects are healthy. It needs no controller, and acts as the kubeconfig's user.
 }
 
 func (c *applyCommand) run(ctx context.Context, args []string) error {
-	_, apps, err := c.inputs.rendered(ctx, c.streams, args)
+	if c.inputs.meansStored(args) {
+		app, err := c.inputs.stored(ctx, c.streams)
+		if err != nil {
+			return err
+		}
+		return c.apply(ctx, []*placedApp{app})
+	}
+	_, parts, err := c.inputs.ordered(ctx, c.streams, args)
 	if err != nil {
 		return err
 	}
+	// An App is rendered only once those that it depends on are applied, since its values may come from their objects.
+	var errs []error
+	for _, part := range parts {
+		err := c.applyPart(ctx, part)
+		errs = append(errs, err)
+		if err != nil && (!c.keepGoing || ctx.Err() != nil || errors.Is(err, errDeclined)) {
+			break
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// applyPart renders and applies Apps of which none depends on another.
+func (c *applyCommand) applyPart(ctx context.Context, part *local.Plan) error {
+	var unmet []error
+	part.Apps = slices.DeleteFunc(part.Apps, func(app *local.App) bool {
+		c.applied[dependency.Name(app.Inputs.App)] = applied{failed: true}
+		err := c.checkDependencies(ctx, app)
+		unmet = append(unmet, err)
+		return err != nil
+	})
+	err := errors.Join(unmet...)
+	if err != nil && !c.keepGoing {
+		return err
+	}
+	apps, renderErr := c.inputs.renderApps(ctx, c.streams, part)
+	if renderErr != nil {
+		return errors.Join(err, renderErr)
+	}
+	return errors.Join(err, c.apply(ctx, apps))
+}
+
+func (c *applyCommand) apply(ctx context.Context, apps []*placedApp) error {
 	plans, err := c.inputs.diffAll(ctx, c.streams, apps)
 	if err != nil {
 		return err
 	}
 	if err := planErrors(apps, plans); err != nil && !c.keepGoing {
-		return fmt.Errorf("%w\n  nothing was changed; to apply the rest, pass --keep-going", err)
+		return fmt.Errorf("%w\n  %s; to apply the rest, pass --keep-going", err, c.unchanged())
 	}
 	if c.present(ctx, apps, plans) && !c.yes {
 		if err := confirm(ctx, c.streams, "Apply?"); err != nil {
@@ -66,11 +112,22 @@ func (c *applyCommand) run(ctx context.Context, args []string) error {
 	for i, app := range apps {
 		err := deployer{streams: c.streams, waiting: c.waiting, app: app}.run(ctx, plans[i])
 		errs = append(errs, app.fault(err))
+		c.applied[dependency.Name(app.resource)] = applied{version: app.revision.Record.Version, failed: err != nil}
 		if err != nil && (!c.keepGoing || ctx.Err() != nil) {
 			break
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// unchanged says what a refusal has left as it was.
+func (c *applyCommand) unchanged() string {
+	for _, earlier := range c.applied {
+		if !earlier.failed {
+			return "only what it depends on was applied"
+		}
+	}
+	return "nothing was changed"
 }
 
 // present prints the plans, and reports whether there is anything to agree to.

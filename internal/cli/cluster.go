@@ -83,27 +83,49 @@ func (f *clusterInputs) connect(ctx context.Context) (err error) {
 // rendered returns the Apps of the inputs with their revisions. With --name alone
 // that is the stored revision, which needs no source, and there is no plan.
 func (f *clusterInputs) rendered(ctx context.Context, streams Streams, args []string) (*local.Plan, []*placedApp, error) {
-	if !f.hasInput(args) && f.request.Name != "" {
+	if f.meansStored(args) {
 		app, err := f.stored(ctx, streams)
 		return nil, []*placedApp{app}, err
 	}
+	plan, _, err := f.ordered(ctx, streams, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	apps, err := f.renderApps(ctx, streams, plan)
+	return plan, apps, err
+}
+
+func (f *clusterInputs) meansStored(args []string) bool {
+	return !f.hasInput(args) && f.request.Name != ""
+}
+
+// ordered reads the inputs, and returns their Apps in the order of spec.dependsOn, whole and in parts.
+func (f *clusterInputs) ordered(ctx context.Context, streams Streams, args []string) (*local.Plan, []*local.Plan, error) {
 	if err := f.connect(ctx); err != nil {
 		return nil, nil, err
 	}
-	plan, err := f.render(ctx, streams, args)
+	plan, err := f.plan(ctx, streams, args)
 	if err != nil {
 		return nil, nil, err
+	}
+	parts, err := plan.Order()
+	return plan, parts, err
+}
+
+func (f *clusterInputs) renderApps(ctx context.Context, streams Streams, plan *local.Plan) ([]*placedApp, error) {
+	if err := f.renderPlan(ctx, streams, plan); err != nil {
+		return nil, err
 	}
 	var apps []*placedApp
 	for _, rendered := range plan.Apps {
 		app := newPlacedApp(rendered.Title, rendered.Target)
 		app.revision = rendered.Build.Revision
 		if err := f.report(streams, app, slices.Concat(app.target.Warnings, app.target.HistoryWarnings())); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		apps = append(apps, app)
 	}
-	return plan, apps, nil
+	return apps, nil
 }
 
 // stored returns the App that --name names, with its current revision.
@@ -151,6 +173,8 @@ func (f *clusterInputs) named(ctx context.Context, streams Streams, args []strin
 	if err != nil {
 		return nil, err
 	}
+	// A cycle blocks no deletion.
+	_, _ = plan.Order()
 	var apps []*placedApp
 	for _, app := range plan.Apps {
 		placed, err := f.place(ctx, streams, plan.Pipeline, app.Title, app.Inputs.App)

@@ -78,6 +78,8 @@ func planErrors(apps []*placedApp, plans []*deploy.Plan) error {
 // indent sets a message of several lines off from the line that introduces it.
 func indent(message string) string { return strings.ReplaceAll(message, "\n", "\n  ") }
 
+var errDeclined = errors.New("stopped, and nothing was changed")
+
 // confirm asks on a terminal. With none there is nobody to ask, and it goes on.
 func confirm(ctx context.Context, streams Streams, question string) error {
 	in := streams.In
@@ -107,5 +109,5 @@ func confirm(ctx context.Context, streams Streams, question string) error {
 	case <-ctx.Done():
 		fmt.Fprintln(streams.Err)
 	}
-	return errors.New("stopped, and nothing was changed")
+	return errDeclined
 }

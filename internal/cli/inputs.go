@@ -83,7 +83,11 @@ func (f *inputFlags) render(ctx context.Context, streams Streams, args []string)
 	if err != nil {
 		return nil, err
 	}
-	err = plan.Render(ctx)
+	return plan, f.renderPlan(ctx, streams, plan)
+}
+
+func (f *inputFlags) renderPlan(ctx context.Context, streams Streams, plan *local.Plan) error {
+	err := plan.Render(ctx)
 	warnings := plan.Warnings()
 	for _, warning := range warnings {
 		streams.warn(warning)
@@ -91,7 +95,7 @@ func (f *inputFlags) render(ctx context.Context, streams Streams, args []string)
 	if err == nil && f.strict && len(warnings) > 0 {
 		err = errors.New("--strict makes the warnings above errors")
 	}
-	return plan, err
+	return err
 }
 
 // fullVersion reads 1.34 as 1.34.0.

@@ -35,6 +35,9 @@ type AppSpec struct {
 	Shared []SharedObject `json:"shared,omitempty"`
 	// A schema to check values against before rendering.
 	ValuesSchema *ValuesCheck `json:"valuesSchema,omitempty"`
+	// Apps or installs that must be ready before this one deploys, and that are deleted after it.
+	// +kubebuilder:validation:MaxItems=100
+	DependsOn []Dependency `json:"dependsOn,omitempty"`
 }
 
 // Settings are the fields that a PackageInstall hands to its App.

@@ -36,6 +36,9 @@ type PackageInstallSpec struct {
 	Slots map[string]kappctrl.Slot `json:"slots,omitempty"`
 	// Objects that every slot takes from the default slot.
 	Shared []kappctrl.SharedObject `json:"shared,omitempty"`
+	// Apps or installs that must be ready before this one deploys, and that are deleted after it.
+	// +kubebuilder:validation:MaxItems=100
+	DependsOn []kappctrl.Dependency `json:"dependsOn,omitempty"`
 }
 
 // RefName returns the name of the package to install, or "" if the install names none.

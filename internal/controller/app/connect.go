@@ -37,6 +37,11 @@ func (s *appSync) connect(ctx context.Context) (event, error) {
 		return faulted, nil
 	}
 	switch {
+	case s.awaited != "":
+		if due {
+			s.schedule.Begin(s.inputs, s.period)
+		}
+		return stillBlocked, nil
 	case due || s.fetch != nil:
 		return syncDue, nil
 	case s.blocker != nil:

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/packaging/cluster"
@@ -36,12 +37,28 @@ func (s *appSync) delete(ctx context.Context) (event, error) {
 	if err != nil {
 		return "", err
 	}
+	// Nothing may hold up the deletion of a namespace.
+	if namespace == nil {
+		dependents, err := s.dependents(ctx)
+		if dependents != "" || err != nil {
+			s.outcome = report.Deleting(dependents)
+			s.deletionBegan = time.Time{}
+			return mustWait, err
+		}
+	}
+	if s.deletionBegan.IsZero() {
+		s.deletionBegan = s.app.DeletionTimestamp.Time
+		// The time that dependents took does not count against this App.
+		if strings.HasPrefix(s.status.Condition(kappctrl.Deleting).Message, heldByDependents) {
+			s.deletionBegan = time.Now()
+		}
+	}
 	s.synced = s.status.ObservedGeneration != s.app.Generation
 	gone := s.deleteObjects(ctx, namespace != nil)
 	if gone || ctx.Err() != nil {
 		return done, ctx.Err()
 	}
-	waited := time.Since(s.app.DeletionTimestamp.Time)
+	waited := time.Since(s.deletionBegan)
 	outOfGrace := waited > graceForProgress || s.outcome.IsFailure() && waited > graceForFailure
 	if namespace != nil && outOfGrace {
 		s.abandon(ctx, namespace, s.outcome.Message)

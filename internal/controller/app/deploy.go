@@ -57,6 +57,10 @@ func (s *appSync) repair(ctx context.Context) (event, error) {
 	if s.fetch != nil {
 		return mustWait, nil
 	}
+	if s.awaited != "" {
+		s.outcome = report.WaitingFor(s.awaited)
+		return dependencyAwaited, nil
+	}
 	s.outcome = *s.blocker
 	if s.outcome.Reason == report.DeployFailed {
 		s.status.Deploy = deployStatus

@@ -31,6 +31,8 @@ type memory struct {
 
 	// fetch is the one under way, if any.
 	fetch *fetchJob
+	// awaited names the dependencies that were last found not to be ready.
+	awaited string
 	// blocker is why the last sync reached no revision, if it did not.
 	blocker      *report.State
 	failedRender failedRender
@@ -41,6 +43,8 @@ type memory struct {
 	// waitingSince says when each slot that is not ready began to be waited for. It is nil before the first deploy.
 	waitingSince map[string]time.Time
 	repairs      *rate.Limiter
+	// deletionBegan is when its objects began to be deleted.
+	deletionBegan time.Time
 	// noRollback identifies the failures that were found to have no revision to go back to.
 	noRollback string
 

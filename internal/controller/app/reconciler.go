@@ -7,7 +7,7 @@
 //
 //	states.go    the states of an App, and the one table of transitions
 //	sync.go      one reconcile, which walks that table
-//	connect.go, fetch.go, render.go, deploy.go, delete.go
+//	dependencies.go, connect.go, fetch.go, render.go, deploy.go, delete.go
 //	             the work of each state
 //	slots.go     how long each slot has been waited for
 //	status.go    the stages in the App's status

@@ -9,6 +9,8 @@ type state string
 const (
 	// observed: the App has been read.
 	observed state = "Observed"
+	// checkingDependencies: the Apps that it depends on are looked up in the cache.
+	checkingDependencies state = "CheckingDependencies"
 	// connecting: its cluster is reached, and its inventory and current revision are read.
 	connecting state = "Connecting"
 	// fetching: its sources are fetched, in the background if they are slow.
@@ -30,6 +32,8 @@ const (
 	failed      state = "Failed"
 	rolledBack  state = "RolledBack"
 	paused      state = "Paused"
+	// waiting: an App that it depends on is not ready.
+	waiting state = "Waiting"
 	// postponed: there is nothing to report yet.
 	postponed state = "Postponed"
 	// terminating: some objects have yet to go.
@@ -49,8 +53,10 @@ const (
 	pauseRequested    event = "pause requested"
 	// syncDue: the App, one of its inputs or its period asks for a fetch.
 	syncDue event = "sync due"
-	// stillBlocked: no sync is due, and the last one did not reach a revision.
+	// stillBlocked: no sync can begin, and the App is not at the revision that its spec describes.
 	stillBlocked event = "still blocked"
+	// dependencyAwaited: an App that it depends on is not ready, and nothing else is left to do.
+	dependencyAwaited event = "dependency awaited"
 	// revisionLost: the current revision is needed, and cannot be read.
 	revisionLost event = "revision lost"
 	// rejected: a slot has failed, and has a good revision to go back to.
@@ -61,14 +67,15 @@ const (
 
 // transitions is the whole life of an App.
 var transitions = map[state]map[event]state{
-	observed:    {done: connecting, mustWait: postponed, pauseRequested: paused, deletionRequested: deleting},
-	connecting:  {done: deploying, syncDue: fetching, stillBlocked: repairing, faulted: failed},
-	fetching:    {done: rendering, mustWait: repairing, faulted: repairing},
-	rendering:   {done: deploying, faulted: repairing},
-	deploying:   {done: ready, mustWait: progressing, faulted: failed, revisionLost: fetching, rejected: rollingBack, wentBack: rolledBack},
-	repairing:   {mustWait: postponed, faulted: failed},
-	rollingBack: {done: deploying, faulted: failed},
-	deleting:    {done: deleted, mustWait: terminating},
+	observed:             {done: checkingDependencies, mustWait: postponed, pauseRequested: paused, deletionRequested: deleting},
+	checkingDependencies: {done: connecting, mustWait: postponed, dependencyAwaited: waiting},
+	connecting:           {done: deploying, syncDue: fetching, stillBlocked: repairing, faulted: failed},
+	fetching:             {done: rendering, mustWait: repairing, faulted: repairing},
+	rendering:            {done: deploying, faulted: repairing},
+	deploying:            {done: ready, mustWait: progressing, faulted: failed, revisionLost: fetching, rejected: rollingBack, wentBack: rolledBack},
+	repairing:            {mustWait: postponed, faulted: failed, dependencyAwaited: waiting},
+	rollingBack:          {done: deploying, faulted: failed},
+	deleting:             {done: deleted, mustWait: terminating},
 }
 
 // walk does the work of one state after another, and returns the one at which it stops.

@@ -32,28 +32,36 @@ func TestTheLivesOfAnApp(t *testing.T) {
 		states []state
 	}{
 		"an install": {
-			[]event{done, syncDue, done, done, done},
-			[]state{observed, connecting, fetching, rendering, deploying, ready},
+			[]event{done, done, syncDue, done, done, done},
+			[]state{observed, checkingDependencies, connecting, fetching, rendering, deploying, ready},
 		},
 		"drift needs no fetch": {
-			[]event{done, done, done},
-			[]state{observed, connecting, deploying, ready},
+			[]event{done, done, done, done},
+			[]state{observed, checkingDependencies, connecting, deploying, ready},
 		},
 		"a source that is down does not stop repairs": {
-			[]event{done, syncDue, faulted, faulted},
-			[]state{observed, connecting, fetching, repairing, failed},
+			[]event{done, done, syncDue, faulted, faulted},
+			[]state{observed, checkingDependencies, connecting, fetching, repairing, failed},
 		},
 		"nor does one that hangs": {
-			[]event{done, syncDue, mustWait, mustWait},
-			[]state{observed, connecting, fetching, repairing, postponed},
+			[]event{done, done, syncDue, mustWait, mustWait},
+			[]state{observed, checkingDependencies, connecting, fetching, repairing, postponed},
 		},
 		"a failed upgrade goes back": {
-			[]event{done, syncDue, done, done, rejected, done, wentBack},
-			[]state{observed, connecting, fetching, rendering, deploying, rollingBack, deploying, rolledBack},
+			[]event{done, done, syncDue, done, done, rejected, done, wentBack},
+			[]state{observed, checkingDependencies, connecting, fetching, rendering, deploying, rollingBack, deploying, rolledBack},
 		},
 		"a lost revision is rendered again": {
-			[]event{done, done, revisionLost, done, done, mustWait},
-			[]state{observed, connecting, deploying, fetching, rendering, deploying, progressing},
+			[]event{done, done, done, revisionLost, done, done, mustWait},
+			[]state{observed, checkingDependencies, connecting, deploying, fetching, rendering, deploying, progressing},
+		},
+		"a new App makes no request while it waits for another": {
+			[]event{done, dependencyAwaited},
+			[]state{observed, checkingDependencies, waiting},
+		},
+		"a running one is repaired meanwhile": {
+			[]event{done, done, stillBlocked, dependencyAwaited},
+			[]state{observed, checkingDependencies, connecting, repairing, waiting},
 		},
 		"a pause": {
 			[]event{pauseRequested},

@@ -67,6 +67,8 @@ func (s *appSync) work(ctx context.Context, current state) (event, error) {
 	switch current {
 	case observed:
 		return s.observe(ctx)
+	case checkingDependencies:
+		return s.checkDependencies(ctx)
 	case connecting:
 		return s.connect(s.edited)
 	case fetching:
@@ -99,12 +101,16 @@ func (s *appSync) finish(ctx context.Context, last state) (reconcile.Result, err
 	case deleted:
 		return reconcile.Result{}, s.RemoveFinalizer(ctx, s.app, finalizer)
 	}
-	if last != progressing {
+	if last != progressing && last != waiting {
 		s.count(last)
 	}
 	if err := s.report(ctx, s.outcome); err != nil {
 		s.schedule.Expire()
 		return reconcile.Result{}, err
+	}
+	// An App that has not even connected has nothing to do until a watch wakes it.
+	if s.target == nil && last == waiting {
+		return reconcile.Result{}, nil
 	}
 	return s.schedule.Result(s.poll), nil
 }

@@ -47,7 +47,7 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 		For(&kappctrl.App{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: r.interruptOnEdit}, watch.Edited())).
 		WatchesRawSource(drifted).
 		WatchesMetadata(definitions, r.onDefinitions(m.GetCache())).
-		WatchesMetadata(environment.Metadata("Namespace"), handler.Funcs{}).
+		WatchesMetadata(environment.Metadata("Namespace"), onNamespaceDeletion(m.GetCache())).
 		WatchesMetadata(environment.Metadata("ConfigMap"), handler.EnqueueRequestsFromMapFunc(appOfInventory)).
 		WithOptions(schedule.Options("App", r.Concurrency))
 	inputs := watch.Inputs[*kappctrl.App]{
@@ -56,7 +56,7 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 		Kinds:  []references.Kind{references.Secret, references.ConfigMap, cluster.ServiceAccount},
 		Of:     inputsOf,
 	}
-	if err := errors.Join(inputs.Watch(ctx, m, b), m.GetFieldIndexer().IndexField(ctx, &kappctrl.App{}, deployFailedIndex, deployFailed)); err != nil {
+	if err := errors.Join(inputs.Watch(ctx, m, b), watchDependencies(ctx, m, b), m.GetFieldIndexer().IndexField(ctx, &kappctrl.App{}, deployFailedIndex, deployFailed)); err != nil {
 		return err
 	}
 	return b.Complete(schedule.IgnoreConflicts(r))
@@ -95,6 +95,16 @@ func (r *Reconciler) onDefinitions(cache client.Reader) handler.EventHandler {
 		UpdateFunc: func(ctx context.Context, _ watchevent.UpdateEvent, q queue) { retry(ctx, q) },
 		DeleteFunc: func(context.Context, watchevent.DeleteEvent, queue) { r.Environment.Pipeline.Cluster.ForgetAPIs() },
 	}
+}
+
+// onNamespaceDeletion wakes the Apps of a namespace that is going, which their dependents no longer hold.
+func onNamespaceDeletion(cache client.Reader) handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, namespace client.Object) []reconcile.Request {
+		if namespace.GetDeletionTimestamp() == nil {
+			return nil
+		}
+		return watch.Requests(ctx, cache, &kappctrl.AppList{}, client.InNamespace(namespace.GetName()))
+	})
 }
 
 // appOfInventory wakes an App whose inventory has changed, as it does when someone runs `berth rollback`.

@@ -18,6 +18,8 @@ import (
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
 	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/report"
+	"berth.dev/berth/internal/controller/schedule"
+	"berth.dev/berth/internal/packaging/pipeline"
 )
 
 // finalizer is kapp-controller's, so that either controller can release what the other held.
@@ -107,6 +109,9 @@ func (s *installSync) run(ctx context.Context) (reconcile.Result, error) {
 	case err == nil:
 		s.mirror()
 	case errors.Is(err, errLoading), errors.Is(err, errAppChanged):
+		return reconcile.Result{RequeueAfter: loadingPoll}, nil
+	case errors.As(err, &fault) && fault.reason == pipeline.NoVersionSelected && s.app == nil && schedule.GraceLeft(s.install) > 0:
+		// One `kubectl apply` may bring the Package after the install, and that is no failure.
 		return reconcile.Result{RequeueAfter: loadingPoll}, nil
 	case errors.As(err, &fault):
 		// The running App is left alone, but a user must still be able to pause it.

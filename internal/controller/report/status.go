@@ -32,6 +32,11 @@ func Reconciling(awaited string) State {
 	return State{Condition: kappctrl.Reconciling, Message: awaited}
 }
 
+// WaitingFor is the state of a resource that may not deploy until others are ready.
+func WaitingFor(dependencies string) State {
+	return State{Condition: kappctrl.Reconciling, Reason: kappctrl.DependencyNotReady, Message: dependencies}
+}
+
 // Failed is the state of a resource whose sync failed.
 func Failed(reason string, err error) State {
 	return State{Condition: kappctrl.ReconcileFailed, Reason: reason, Message: err.Error()}
@@ -79,11 +84,17 @@ func Set(status *kappctrl.Status, generation int64, state State) {
 	if state.Message != "" {
 		ready.Message = description + ": " + Clip(firstLine(state.Message), descriptionLimit)
 	}
-	status.FriendlyDescription, status.UsefulErrorMessage = description, ""
+	status.FriendlyDescription = description
+	status.UsefulErrorMessage = ""
 	switch {
 	case state.IsFailure():
 		ready.Status = metav1.ConditionFalse
-		status.FriendlyDescription, status.UsefulErrorMessage = ready.Message, Clip(state.Message, outputLimit)
+		status.FriendlyDescription = ready.Message
+		status.UsefulErrorMessage = Clip(state.Message, outputLimit)
+	case state.Reason == kappctrl.DependencyNotReady:
+		ready.Status = metav1.ConditionFalse
+		ready.Message = own.Message
+		status.FriendlyDescription = description + ": " + Clip(state.Message, descriptionLimit)
 	case state.Condition == kappctrl.ReconcileSucceeded:
 		ready.Status = metav1.ConditionTrue
 	}
@@ -98,7 +109,8 @@ const pausedDescription = "Canceled/paused"
 func SetPaused(status *kappctrl.Status, generation int64, hold *string) {
 	ready := kappctrl.Condition{Type: kappctrl.Ready, Status: metav1.ConditionUnknown, Reason: "Paused", Message: pausedDescription}
 	if hold != nil {
-		ready.Status, ready.Reason = metav1.ConditionFalse, "Held"
+		ready.Status = metav1.ConditionFalse
+		ready.Reason = "Held"
 		ready.Message = "Held by the annotation " + kappctrl.HoldAnnotation + ": " + Clip(*hold, conditionLimit)
 	}
 	outcome := slices.DeleteFunc(slices.Clone(status.Conditions), func(c kappctrl.Condition) bool {
@@ -118,7 +130,8 @@ func Hold(object metav1.Object) *string {
 
 // Mirror makes status say of the given generation what source says.
 func Mirror(status *kappctrl.Status, generation int64, source kappctrl.Status) {
-	status.FriendlyDescription, status.UsefulErrorMessage = source.FriendlyDescription, source.UsefulErrorMessage
+	status.FriendlyDescription = source.FriendlyDescription
+	status.UsefulErrorMessage = source.UsefulErrorMessage
 	replace(status, generation, slices.Clone(source.Conditions)...)
 }
 
@@ -134,7 +147,8 @@ func replace(status *kappctrl.Status, generation int64, conditions ...kappctrl.C
 			c.LastTransitionTime = &now
 		}
 	}
-	status.ObservedGeneration, status.Conditions = generation, conditions
+	status.ObservedGeneration = generation
+	status.Conditions = conditions
 }
 
 func firstLine(text string) string {

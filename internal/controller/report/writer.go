@@ -76,15 +76,17 @@ func (w Writer) saveFinalizers(ctx context.Context, object client.Object) error 
 // Announce records an event for each condition that has newly become good or bad.
 func (w Writer) Announce(ctx context.Context, object runtime.Object, before, after kappctrl.Status) {
 	for _, name := range []string{kappctrl.Ready, kappctrl.SlotsReady} {
-		old, now := before.Condition(name), after.Condition(name)
+		old := before.Condition(name)
+		now := after.Condition(name)
 		repeatsReady := name == kappctrl.SlotsReady && !after.Is(kappctrl.Ready)
 		if repeatsReady || old.Status == now.Status && old.Message == now.Message {
 			continue
 		}
-		switch now.Status {
-		case metav1.ConditionTrue:
+		switch {
+		// To wait for another App is no trouble.
+		case now.Status == metav1.ConditionTrue, now.Reason == kappctrl.DependencyNotReady:
 			w.Note(ctx, object, now.Reason, now.Message)
-		case metav1.ConditionFalse:
+		case now.Status == metav1.ConditionFalse:
 			w.Warn(ctx, object, now.Reason, now.Message)
 		}
 	}

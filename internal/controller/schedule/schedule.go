@@ -4,6 +4,7 @@ package schedule
 import (
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -25,7 +26,8 @@ func (s *Schedule) Due(inputs string) bool {
 // Begin notes that a sync of inputs starts. New inputs get a fresh backoff.
 func (s *Schedule) Begin(inputs string, period time.Duration) {
 	if inputs != s.inputs {
-		s.inputs, s.failures = inputs, 0
+		s.inputs = inputs
+		s.failures = 0
 	}
 	// Jitter spreads out the resources that were created together.
 	s.next = time.Now().Add(wait.Jitter(period, 0.05))
@@ -45,6 +47,15 @@ func (s *Schedule) Fail() {
 
 // Expire makes the schedule due.
 func (s *Schedule) Expire() { s.next = time.Time{} }
+
+// arrivalGrace is ample for one `kubectl apply` to create the rest of its files.
+const arrivalGrace = 4 * time.Second
+
+// GraceLeft returns how much longer a new resource may wait for what it names before it fails for the lack of it.
+func GraceLeft(resource metav1.Object) time.Duration {
+	// The server's clock may be ahead of ours.
+	return min(time.Until(resource.GetCreationTimestamp().Add(arrivalGrace)), arrivalGrace)
+}
 
 // kctrlHeadStart is ample for kctrl to open a watch.
 const kctrlHeadStart = time.Second

@@ -22,7 +22,7 @@ const (
 )
 
 // HandedOverAnnotations are those of an install that its App gets too.
-var HandedOverAnnotations = []string{kappctrl.RegenerateAnnotation, kappctrl.HelmLifecycleAnnotation}
+var HandedOverAnnotations = []string{kappctrl.RegenerateAnnotation, kappctrl.HelmLifecycleAnnotation, kappctrl.AllowDependentsAnnotation}
 
 // builder is one App in the making.
 type builder struct {
@@ -81,6 +81,7 @@ func newBuilder(install *packaging.PackageInstall, pkg *datapackaging.Package) *
 		b.warn("the package's template sets serviceAccountName, syncPeriod or the like, which is ignored: these come from the install")
 	}
 	app.Spec.Settings = install.Spec.Settings
+	app.Spec.DependsOn = append(app.Spec.DependsOn, install.Spec.DependsOn...)
 	app.Spec.Shared = append(app.Spec.Shared, install.Spec.Shared...)
 	if app.Spec.Slots == nil {
 		app.Spec.Slots = install.Spec.Slots
