@@ -32,7 +32,8 @@
 //	secretkind.go  a Secret's value in an apiVersion or a kind is masked
 //
 // The packages below it are revision (what a render made), inventory (the record
-// of the App's objects), order, health, and kapp (all that is kapp's).
+// of the App's objects), order, health, merge (how an update comes to equal a fresh
+// install; definitions.go and lastrender.go serve it), and kapp (all that is kapp's).
 package deploy
 
 import (

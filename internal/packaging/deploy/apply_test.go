@@ -56,7 +56,7 @@ func TestBadRendersChangeNothing(t *testing.T) {
 	for want, docs := range map[string][]string{
 		"ConfigMap NS/a is rendered twice, and the two differ at data.k": {good, configMap("a", "k: v"), configMap("a", "k: w")},
 		"--dangerous-allow-empty-list-of-resources":                      {kappConfig("")},
-		"generateName cannot be applied":                                 {good, "{apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-}}"},
+		"give it a metadata.name":                                        {good, "{apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-}}"},
 		"needs a kind, and an apiVersion":                                {good, "{kind: ConfigMap, metadata: {name: a}}"},
 		`metadata.labels["n"] must be a string`:                          {good, configMap(`a, labels: {"n": 1}`, "")},
 		`Secret s: stringData["pin"] must be a string`:                   {good, secret("s", "pin: 123456")},

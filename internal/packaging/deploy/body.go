@@ -35,6 +35,16 @@ func (r *rollout) updateBody(obj *managedObject, live *unstructured.Unstructured
 	return body
 }
 
+// pinnedFields returns the object with all that rebase rules copy from the live one, or nil
+// if no rule selects it. updateBody leaves out such fields where berth does not manage them.
+func (r *rollout) pinnedFields(obj *managedObject, live *unstructured.Unstructured) *unstructured.Unstructured {
+	pinned, selected := r.rebase(obj, live, false)
+	if !selected {
+		return nil
+	}
+	return pinned
+}
+
 // markOwned marks a body as the App's. It comes after rebasing, which may copy any part of metadata. live may be nil.
 func (r *rollout) markOwned(body, live *unstructured.Unstructured) {
 	dropServerFields(body)

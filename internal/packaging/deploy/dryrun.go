@@ -9,6 +9,7 @@ import (
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/deploy/kapp"
+	"berth.dev/berth/internal/packaging/deploy/merge"
 )
 
 // DryRun has the server try each of a plan's changes without storing it. It fills
@@ -29,7 +30,7 @@ func (a App) DryRun(ctx context.Context, plan *Plan) error {
 		*predicted[obj] = r.tryChange(ctx, obj)
 	})
 	for _, obj := range r.objects {
-		if r.excused(obj, predicted) {
+		if r.excused(ctx, obj, predicted) {
 			predicted[obj].err = nil
 		}
 		// A person may take a while over the plan, so Apply reads the object again.
@@ -124,7 +125,7 @@ func (r *rollout) tryCreate(ctx context.Context, obj *managedObject) prediction 
 		// The old object is being deleted, and a dry run would be judged as an update to it.
 		return result
 	}
-	_, result.err = r.Client.Apply(ctx, body)
+	_, result.err = merge.Create(ctx, r.Client, body, obj.schema())
 	if errors.Is(result.err, kube.ErrNotServed) {
 		result.err = notServed(obj.Ref)
 	}

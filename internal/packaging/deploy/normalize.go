@@ -30,8 +30,11 @@ func normalize(object *unstructured.Unstructured) error {
 	switch {
 	case object.GetAPIVersion() == "" || object.GroupVersionKind().Kind == "":
 		return errors.New("an object needs a kind, and an apiVersion of the form v1 or GROUP/v1")
+	case metadata["name"] == nil && object.GetGenerateName() != "":
+		return fmt.Errorf("it has metadata.generateName %q and no name, so berth could not find it again to update or prune it; "+
+			"give it a metadata.name, and to run a Job anew at each change annotate it kapp.k14s.io/update-strategy: always-replace", object.GetGenerateName())
 	case object.GetName() == "":
-		return errors.New("metadata.name must be a string; generateName cannot be applied")
+		return errors.New("metadata.name must be a string that is not empty")
 	case metadata["namespace"] != nil && !namespaceIsText:
 		return errors.New("metadata.namespace must be a string; quote it")
 	}
@@ -77,7 +80,7 @@ func dropUnset(object *unstructured.Unstructured) {
 	for _, pattern := range injectedBundles {
 		for _, path := range pattern.Expand(object.Object) {
 			// Cg== is a newline, which generators write where the field is required.
-			if bundle, found := path.Get(object.Object); !found || bundle == "" || bundle == "Cg==" {
+			if bundle, found := path.Get(object.Object); !found || bundle == nil || bundle == "" || bundle == "Cg==" {
 				path.Remove(object.Object)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/deploy/kapp"
+	"berth.dev/berth/internal/packaging/deploy/merge"
 	"berth.dev/berth/internal/packaging/deploy/order"
 )
 
@@ -32,6 +33,10 @@ type managedObject struct {
 	// live is what the cluster has, or nil if it has nothing. It counts only if liveRead is true.
 	live     *unstructured.Unstructured
 	liveRead bool
+	// update is how the live object is to be updated, if a preview has worked that out.
+	update *merge.Plan
+	// newGeneration is true if this rollout has updated the object's spec.
+	newGeneration bool
 	// drift says how the object has drifted. It is empty if it has not, or has been repaired.
 	drift string
 	// editors are the field managers that may have caused the drift.

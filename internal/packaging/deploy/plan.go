@@ -65,6 +65,7 @@ func (a App) Plan(ctx context.Context, inv *inventory.Inventory, desired Desired
 		return nil, err
 	}
 	r.matchInventory()
+	r.followDefinitions()
 	if err := r.checkSize(); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/base/mask"
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
@@ -42,6 +43,10 @@ type rollout struct {
 	// kindsGone holds the answers of checkKindGone.
 	kindsMutex sync.Mutex
 	kindsGone  map[schema.GroupKind]error
+
+	// lastObjects are those of the revision before this one. They are read when first needed.
+	lastObjectsOnce sync.Once
+	lastObjects     manifest.Stream
 
 	// masker must have all its secrets before maskFunc is first called.
 	masker   mask.Masker

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"go.yaml.in/yaml/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
 	"berth.dev/berth/internal/base/mask"
 	"berth.dev/berth/internal/packaging/cluster/kube"
@@ -95,7 +95,7 @@ func (r *rollout) printMasked(object, other *unstructured.Unstructured, side str
 			path.Set(masked.Object, conceal(value, counterpart, side))
 		}
 	}
-	// What came from JSON can be printed.
+	// What came from JSON can be printed. A detour through JSON text would fail on control characters.
 	text, _ := yaml.Marshal(masked.Object)
 	return string(text)
 }

@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/deploy/kapp"
+	"berth.dev/berth/internal/packaging/deploy/merge"
 )
 
 // updateOrReplace changes a live object, which is in obj.live, as its update strategy says.
@@ -32,14 +35,17 @@ func (r *rollout) updateOrReplace(ctx context.Context, obj *managedObject) error
 
 // update changes a live object in place.
 func (r *rollout) update(ctx context.Context, obj *managedObject) error {
-	live, err := kapp.TakeFields(ctx, r.Client, obj.live)
+	plan, err := r.planUpdate(ctx, obj, obj.live)
 	if err != nil {
 		return err
 	}
-	written, err := r.Client.Apply(ctx, r.updateBody(obj, live))
+	obj.update = nil
+	written, err := plan.Apply(ctx, r.Client)
 	if err != nil {
 		return err
 	}
+	r.warnOfUpdate(obj, plan)
+	obj.newGeneration = written.GetGeneration() != obj.live.GetGeneration()
 	written, err = r.removeFields(ctx, obj, written)
 	if err != nil {
 		return err
@@ -49,23 +55,49 @@ func (r *rollout) update(ctx context.Context, obj *managedObject) error {
 }
 
 // previewUpdate returns what update would make of a live object, by dry runs.
-func (r *rollout) previewUpdate(ctx context.Context, obj *managedObject, live *unstructured.Unstructured) (after *unstructured.Unstructured, err error) {
-	dryRun := r.Client.DryRun()
-	body := r.updateBody(obj, live)
-	body.SetResourceVersion("")
-	for range conflictRetries {
-		after, err = dryRun.Apply(ctx, body)
-		if err == nil {
-			after, err = kapp.AsIfTaken(ctx, dryRun, after)
-		}
-		if !apierrors.IsConflict(err) {
-			break
-		}
-	}
+func (r *rollout) previewUpdate(ctx context.Context, obj *managedObject, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	plan, err := r.planUpdate(ctx, obj, live)
 	if err != nil {
 		return nil, err
 	}
+	after, err := plan.Preview(ctx, r.Client)
+	definition := obj.definition()
+	redefining := definition != nil && definition.Pending
+	// Under fallback-on-replace, a refusal is more likely to mean a replacement.
+	mayPassLater := redefining && apierrors.IsInvalid(err) && r.updateStrategy(obj) != kapp.FallbackOnReplace
+	if err != nil && !mayPassLater {
+		return nil, err
+	}
+	r.warnOfUpdate(obj, plan)
+	if redefining {
+		after = plan.Foresee(after)
+	} else {
+		obj.update = plan
+	}
 	return after, r.previewRemoveFields(ctx, obj, live, after)
+}
+
+// planUpdate works out how to update the live object. It saves the dry runs if a preview has just made them.
+func (r *rollout) planUpdate(ctx context.Context, obj *managedObject, live *unstructured.Unstructured) (*merge.Plan, error) {
+	if obj.update != nil && obj.update.Holds(live) {
+		return obj.update, nil
+	}
+	writtenBefore := obj.Fields != ""
+	return merge.NewPlan(ctx, r.Client, merge.Update{
+		Live:          live,
+		Body:          r.updateBody(obj, live),
+		Pinned:        r.pinnedFields(obj, live),
+		Schema:        obj.schema(),
+		RenderChanged: writtenBefore && obj.Pending,
+		Edited:        writtenBefore && obj.Fields != inventory.Observe(live).Fields,
+		LastRender:    sync.OnceValue(func() *unstructured.Unstructured { return r.lastRender(ctx, obj) }),
+	})
+}
+
+func (r *rollout) warnOfUpdate(obj *managedObject, plan *merge.Plan) {
+	for _, warning := range plan.Warnings {
+		r.warn(obj.String() + ": " + r.hide(warning))
+	}
 }
 
 // updateAction says what an update came to.

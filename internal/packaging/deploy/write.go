@@ -14,6 +14,7 @@ import (
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/deploy/kapp"
+	"berth.dev/berth/internal/packaging/deploy/merge"
 )
 
 const conflictRetries = 3
@@ -30,12 +31,20 @@ func (r *rollout) write(ctx context.Context, obj *managedObject) (err error) {
 		obj.wait(waitsForKind)
 		return nil
 	}
+	if obj.justRedefined() {
+		obj.wait(waitsForSchema)
+		return nil
+	}
 	for range conflictRetries {
 		err = r.writeOnce(ctx, obj)
 		if !apierrors.IsConflict(err) {
 			break
 		}
 		obj.liveRead = false
+	}
+	if errors.Is(err, kube.ErrFieldNotServed) {
+		obj.wait(waitsForSchema)
+		return nil
 	}
 	if !errors.Is(err, kube.ErrNotServed) {
 		return err
@@ -97,7 +106,7 @@ func (r *rollout) create(ctx context.Context, obj *managedObject, action Action)
 	if err != nil {
 		return err
 	}
-	written, err := r.Client.Apply(ctx, body)
+	written, err := merge.Create(ctx, r.Client, body, obj.schema())
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,12 @@
 package kube
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,57 +14,91 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
+// ErrFieldNotServed is the error for a field that the server is expected to learn of.
+var ErrFieldNotServed = errors.New("the cluster does not yet know a field that the kind's definition has")
+
 // Apply is a server-side apply that takes over any field that another manager holds.
 //
 // A create drops fields that the kind's schema lacks, with a warning, and real
 // packages have such fields. A server-side apply refuses them, so Apply drops them itself.
 func (c *Client) Apply(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return c.ApplyExpecting(ctx, object, func([]string) bool { return false })
+}
+
+// ApplyExpecting is Apply for a kind whose schema may be changing. expected is given the
+// names on the way to an unknown field. If it says that the field is coming, a write
+// fails with ErrFieldNotServed, and a dry run goes on without the field.
+func (c *Client) ApplyExpecting(ctx context.Context, object *unstructured.Unstructured, expected func(names []string) bool) (*unstructured.Unstructured, error) {
 	for {
-		body, err := json.Marshal(object.Object)
-		if err != nil {
-			return nil, err
-		}
-		applied, err := c.Patch(ctx, RefOf(object), types.ApplyPatchType, body)
+		applied, err := c.apply(ctx, object)
 		if err == nil || !strings.Contains(err.Error(), "field not declared in schema") {
 			return applied, err
 		}
 		object = object.DeepCopy()
-		if !c.dropUnknownFields(ctx, object) {
-			return nil, err
+		dropped := false
+		for _, path := range c.unknownFields(ctx, object) {
+			names := removeField(object.Object, "."+path)
+			switch {
+			case names == nil:
+				continue
+			case !expected(names):
+				warningsToContext{}.HandleWarningHeaderWithContext(ctx, 0, "", fmt.Sprintf("%s has no field %s, so it is left out", object.GetKind(), path))
+			case len(c.dryRun) == 0:
+				return nil, ErrFieldNotServed
+			}
+			dropped = true
+		}
+		if !dropped {
+			// The schema may have gained the field between the two requests.
+			return c.apply(ctx, object)
 		}
 	}
 }
 
-// dropUnknownFields reports whether it found any. The apply's own error names
-// only some, but a create's warnings name all, and come even if it then fails.
-func (c *Client) dropUnknownFields(ctx context.Context, object *unstructured.Unstructured) (dropped bool) {
-	var paths []string
-	_, _ = c.DryRun().Create(WithWarnings(ctx, func(warning string) {
+// unprintable matches what JSON may hold as it is, while YAML refuses it or reads it as a line break.
+var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
+func (c *Client) apply(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	body, err := json.Marshal(object.Object)
+	if err != nil {
+		return nil, err
+	}
+	// The server reads the body of an apply as YAML.
+	body = unprintable.ReplaceAllFunc(body, func(character []byte) []byte {
+		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(character)[0])
+	})
+	return c.Patch(ctx, RefOf(object), types.ApplyPatchType, body)
+}
+
+// unknownFields returns the paths of the fields that the kind's schema lacks. The apply's
+// own error names only some, but a create's warnings name all, and come even if it then fails.
+func (c *Client) unknownFields(ctx context.Context, object *unstructured.Unstructured) (paths []string) {
+	collect := func(warning string) {
 		if quoted, ok := strings.CutPrefix(warning, "unknown field "); ok {
 			path, _ := strconv.Unquote(quoted)
 			paths = append(paths, path)
 		}
-	}), object)
-	for _, path := range paths {
-		if removeField(object.Object, "."+path) {
-			dropped = true
-			warningsToContext{}.HandleWarningHeaderWithContext(ctx, 0, "", fmt.Sprintf("%s has no field %s, so it is left out", object.GetKind(), path))
-		}
 	}
-	return dropped
+	_, _ = c.DryRun().Create(WithWarnings(ctx, collect), object)
+	return paths
 }
 
-// removeField deletes the field at a path such as .spec.containers[0].colour, whose keys may hold dots.
-func removeField(node any, path string) bool {
+// removeField deletes the field at a path such as .spec.containers[0].colour, whose keys
+// may hold dots. It returns the keys on the way to it, or nil if there is no such field.
+func removeField(node any, path string) []string {
 	switch node := node.(type) {
 	case map[string]any:
 		for key, child := range node {
 			rest, matches := strings.CutPrefix(path, "."+key)
-			if matches && rest == "" {
+			if !matches {
+				continue
+			}
+			if rest == "" {
 				delete(node, key)
-				return true
-			} else if matches && removeField(child, rest) {
-				return true
+				return []string{key}
+			}
+			if keys := removeField(child, rest); keys != nil {
+				return append([]string{key}, keys...)
 			}
 		}
 	case []any:
@@ -71,5 +108,5 @@ func removeField(node any, path string) bool {
 			}
 		}
 	}
-	return false
+	return nil
 }

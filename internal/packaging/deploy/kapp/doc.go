@@ -18,5 +18,4 @@
 //
 //	record.go       kapp's ConfigMap, and the objects that it leads to
 //	adopted.go      the labels and annotations that such an App keeps for life
-//	fields.go       taking over the fields that kapp managed
 package kapp
