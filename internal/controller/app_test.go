@@ -1,6 +1,8 @@
 package controller_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -59,11 +61,17 @@ func TestASyncWithNoChangeWritesOnlyItsStatus(t *testing.T) {
 	n.resync("shop")
 	requests := n.recordRequests()
 	n.resync("shop")
-	for _, request := range requests() {
-		if request.ObjectRef.Subresource != "status" {
-			t.Errorf("%s %s", request.Verb, request.RequestURI)
+	// The server logs a request only after it has answered it.
+	n.eventually(func() error {
+		var made []string
+		for _, request := range requests() {
+			made = append(made, request.Verb+" "+request.ObjectRef.Resource+"/"+request.ObjectRef.Subresource)
 		}
-	}
+		if !slices.Equal(slices.Compact(made), []string{"patch apps/status"}) {
+			return fmt.Errorf("the requests are %q", made)
+		}
+		return nil
+	})
 }
 
 func TestAnAppWaitsForHealthAndRecoversAfterItsTimeout(t *testing.T) {

@@ -32,6 +32,8 @@ type shop struct {
 	major, parts int
 	value        string
 	slots        []string
+	// edit makes each edit a change of inputs, which ends a rollback.
+	edit int
 }
 
 func randomShop(r random.Source, name string) shop {
@@ -40,13 +42,13 @@ func randomShop(r random.Source, name string) shop {
 }
 
 func (s shop) manifests() string {
-	fields := []string{"syncPeriod: 1h", "values: [{secretRef: {name: " + s.name + "}}]"}
+	fields := []string{"syncPeriod: 1h", "revisionHistoryLimit: 3", "values: [{secretRef: {name: " + s.name + "}}]"}
 	if len(s.slots) > 0 {
 		fields = append(fields, "slots: {"+strings.Join(s.slots, ": {}, ")+": {}}")
 	}
 	downgradable := strings.Replace(install(s.name, "shop.example.com", fmt.Sprint(s.major, ".0.0"), fields...),
 		"metadata: {", `metadata: {annotations: {packaging.carvel.dev/downgradable: ""}, `, 1)
-	return secret(s.name, "values.yaml", fmt.Sprintf("{parts: %d, value: %s}", s.parts, s.value)) + "---\n" + downgradable
+	return secret(s.name, "values.yaml", fmt.Sprintf("{parts: %d, value: %s, edit: %d}", s.parts, s.value, s.edit)) + "---\n" + downgradable
 }
 
 // objects returns KIND/NAME=VALUE for all that the install should come to, but for what is versioned.

@@ -42,17 +42,19 @@ func TestRandomFaultsLeaveNoDiffAndNoOrphan(t *testing.T) {
 	s.apply(shopPackage(1), shopPackage(2))
 	s.startController()
 
-	faults := []func(){s.killController, s.killWorkers, s.killController, s.killWorkers, s.killController, s.restartServer}
+	faults := []func(){s.killController, s.killWorkers, s.killAtNextRevision, s.killWorkers, s.killAtNextRevision, s.restartServer}
 	for round := range int(number(t, "BERTH_FAULT_ROUNDS", uint64(len(faults)))) {
 		if round%len(faults) == 0 {
 			s.random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
 		}
 		s.interrupt(s.editSome, faults[round%len(faults)])
+		s.awaitObjects()
+		s.rollBackOne()
+		s.awaitObjects()
+		s.awaitNoOrphanedRevision()
 	}
 
-	s.awaitObjects()
-	for name, shop := range s.shops {
-		s.awaitInstall(name, kappctrl.Ready)
+	for _, shop := range s.shops {
 		s.eventually(func() error { return s.diff(shop) })
 	}
 	// Whatever an inventory has lost shows now, earlier versions included.
@@ -60,7 +62,7 @@ func TestRandomFaultsLeaveNoDiffAndNoOrphan(t *testing.T) {
 		s.remove(name)
 	}
 	s.awaitObjects()
-	if left := s.kubectl("get", "apps,pkgi,configmaps", "-o=name"); left != "" {
+	if left := s.kubectl("get", "apps,pkgi,configmaps", "-o=name") + strings.Join(s.revisionSecrets(), " "); left != "" {
 		t.Errorf("left behind:\n%s", left)
 	}
 }
@@ -84,6 +86,7 @@ type storm struct {
 	random  random.Source
 	shops   map[string]shop
 	created int
+	edits int
 }
 
 func (s *storm) startController() {
@@ -168,6 +171,8 @@ func (s *storm) editSome() {
 func (s *storm) edit(name string) {
 	next := randomShop(s.random, name)
 	s.Logf("applying %+v", next)
+	s.edits++
+	next.edit = s.edits
 	s.shops[name] = next
 	s.apply(next.manifests())
 }

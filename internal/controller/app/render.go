@@ -96,9 +96,13 @@ func (s *appSync) commit(ctx context.Context, next *revision.Revision) error {
 		}
 		s.plan = plan
 	}
+	damage := s.target.Damage
 	if err := s.target.Commit(ctx, next); err != nil {
 		s.plan = nil
 		return err
+	}
+	if damage != nil {
+		s.Warn(ctx, s.app, "RevisionDamaged", damage.Error()+"; the App was rendered again, with the generated values of its live Secrets")
 	}
 	s.isNew = false
 	return nil
