@@ -15,7 +15,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
 	"berth.dev/berth/internal/controller/controllertest"
 	"berth.dev/berth/internal/testbed"
@@ -86,7 +85,7 @@ type storm struct {
 	random  random.Source
 	shops   map[string]shop
 	created int
-	edits int
+	edits   int
 }
 
 func (s *storm) startController() {
