@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/maypok86/otter/v2"
+	"github.com/jellydator/ttlcache/v3"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,7 +26,7 @@ func Metadata[Kind ~string](kind Kind) *metav1.PartialObjectMetadata {
 type Reader struct {
 	live   client.Reader
 	cache  client.Reader
-	bodies *otter.Cache[bodyKey, body]
+	bodies *ttlcache.Cache[bodyKey, body]
 }
 
 type bodyKey struct {
@@ -42,10 +42,8 @@ type body struct {
 const bodyCacheSize = 16 << 20
 
 func newReader(live, cache client.Reader) *Reader {
-	bodies := otter.Must(&otter.Options[bodyKey, body]{
-		MaximumWeight: bodyCacheSize,
-		Weigher:       func(_ bodyKey, b body) uint32 { return b.size() },
-	})
+	weigh := func(item ttlcache.CostItem[bodyKey, body]) uint64 { return item.Value.size() }
+	bodies := ttlcache.New(ttlcache.WithMaxCost(bodyCacheSize, weigh))
 	return &Reader{live: live, cache: cache, bodies: bodies}
 }
 
@@ -92,16 +90,16 @@ func (r *Reader) read(ctx context.Context, key bodyKey) (references.Data, error)
 	if err != nil {
 		return nil, err
 	}
-	if kept, found := r.bodies.GetIfPresent(key); found && kept.version == version {
-		return kept.data, nil
+	if kept := r.bodies.Get(key); kept != nil && kept.Value().version == version {
+		return kept.Value().data, nil
 	}
 	// The cache may not have heard of a new object yet, so ask even when it knows of none.
-	r.bodies.Invalidate(key)
+	r.bodies.Delete(key)
 	fresh, err := r.get(ctx, key.Kind, name)
 	if err != nil {
 		return nil, err
 	}
-	r.bodies.Set(key, fresh)
+	r.bodies.Set(key, fresh, ttlcache.NoTTL)
 	return fresh.data, nil
 }
 
@@ -116,11 +114,11 @@ func (r *Reader) get(ctx context.Context, kind references.Kind, name types.Names
 	return body{configMap.ResourceVersion, references.NewData(configMap.BinaryData, configMap.Data)}, err
 }
 
-func (b body) size() uint32 {
+func (b body) size() uint64 {
 	const overhead = 512
 	size := overhead
 	for key, value := range b.data {
 		size += len(key) + len(value)
 	}
-	return uint32(size)
+	return uint64(size)
 }

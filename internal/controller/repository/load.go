@@ -59,7 +59,7 @@ func (s *repositorySync) render(ctx context.Context, fetched *pipeline.Fetched) 
 	}
 	in := render.Inputs{App: app, Files: fetched.Files}
 	digest := in.Digest()
-	if kept, found := s.contents.GetIfPresent(s.key()); found && kept.digest == digest {
+	if kept, found := s.kept(s.key()); found && kept.digest == digest {
 		return kept, nil
 	}
 	// Files that came from a Secret must be masked in errors.
@@ -82,6 +82,6 @@ func (s *repositorySync) render(ctx context.Context, fetched *pipeline.Fetched) 
 	if len(offer.offered) == 0 {
 		return contents{}, errors.New("packages/ holds no Package or PackageMetadata; to remove them all, delete the PackageRepository")
 	}
-	s.contents.Set(s.key(), offer)
+	s.keep(s.key(), offer)
 	return offer, nil
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/maypok86/otter/v2"
+	"github.com/jellydator/ttlcache/v3"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -36,7 +36,7 @@ type Reconciler struct {
 	// CacheSize bounds the rendered repositories that are kept, in bytes.
 	CacheSize int64
 
-	contents  *otter.Cache[types.NamespacedName, contents]
+	contents  *ttlcache.Cache[types.NamespacedName, contents]
 	schedules sync.Map // of types.NamespacedName to *schedule.Schedule
 	writing   sync.Map // of the types.NamespacedName of each repository that is writing Packages
 }
@@ -49,14 +49,28 @@ func (r *Reconciler) Loading(namespace string) (loading bool) {
 	return loading
 }
 
+// kept returns a repository's last render, if that is still in memory.
+func (r *Reconciler) kept(repository types.NamespacedName) (contents, bool) {
+	if item := r.contents.Get(repository); item != nil {
+		return item.Value(), true
+	}
+	return contents{}, false
+}
+
+// keep leaves out a render that is too large, which would only push all others out.
+func (r *Reconciler) keep(repository types.NamespacedName, rendered contents) {
+	r.contents.Delete(repository)
+	if int64(rendered.size) <= r.CacheSize {
+		r.contents.Set(repository, rendered, ttlcache.NoTTL)
+	}
+}
+
 const concurrency = 4
 
 // Register adds the reconciler and its watches to m.
 func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
-	r.contents = otter.Must(&otter.Options[types.NamespacedName, contents]{
-		MaximumWeight: uint64(max(r.CacheSize, 1)),
-		Weigher:       func(_ types.NamespacedName, c contents) uint32 { return uint32(c.size) },
-	})
+	weigh := func(item ttlcache.CostItem[types.NamespacedName, contents]) uint64 { return uint64(item.Value.size) }
+	r.contents = ttlcache.New(ttlcache.WithMaxCost(uint64(max(r.CacheSize, 1)), weigh))
 	// A Package that was edited or removed is for its repository to put back, or another to replace.
 	neighbours := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, item client.Object) []reconcile.Request {
 		return watch.Requests(ctx, m.GetCache(), &packaging.PackageRepositoryList{}, client.InNamespace(item.GetNamespace()))
@@ -87,7 +101,7 @@ func inputsOf(repository *packaging.PackageRepository) []references.Key {
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	repository := &packaging.PackageRepository{}
 	if err := r.Client.Get(ctx, request.NamespacedName, repository); apierrors.IsNotFound(err) {
-		r.contents.Invalidate(request.NamespacedName)
+		r.contents.Delete(request.NamespacedName)
 		r.schedules.Delete(request.NamespacedName)
 		return reconcile.Result{}, nil
 	} else if err != nil {

@@ -70,7 +70,7 @@ func (s *repositorySync) undisturbed(ctx context.Context) bool {
 		// Its backoff will try again soon enough.
 		return true
 	}
-	kept, found := s.contents.GetIfPresent(s.key())
+	kept, found := s.kept(s.key())
 	if !found {
 		return false
 	}
@@ -111,7 +111,7 @@ func (s *repositorySync) plan(ctx context.Context, offered items) (plan, error) 
 	}
 	var neighbours []items
 	for _, other := range all.Items {
-		if theirs, found := s.contents.GetIfPresent(client.ObjectKeyFromObject(&other)); found && other.Name != s.repository.Name && other.DeletionTimestamp == nil {
+		if theirs, found := s.kept(client.ObjectKeyFromObject(&other)); found && other.Name != s.repository.Name && other.DeletionTimestamp == nil {
 			neighbours = append(neighbours, theirs.offered)
 		}
 	}

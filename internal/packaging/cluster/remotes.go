@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/maypok86/otter/v2"
+	"github.com/jellydator/ttlcache/v3"
 )
 
 // keptConnections bounds the other clusters whose connections stay open.
@@ -15,17 +15,17 @@ const keptConnections = 256
 // who hold the same kubeconfig. The zero value is ready for use.
 type Remotes struct {
 	once sync.Once
-	open *otter.Cache[[sha256.Size]byte, *Connection]
+	open *ttlcache.Cache[[sha256.Size]byte, *Connection]
 }
 
 // Connect returns the connection that a kubeconfig describes. Its errors quote nothing of the kubeconfig.
 func (r *Remotes) Connect(kubeconfig []byte, userAgent string) (*Connection, error) {
 	r.once.Do(func() {
-		r.open = otter.Must(&otter.Options[[sha256.Size]byte, *Connection]{MaximumSize: keptConnections})
+		r.open = ttlcache.New(ttlcache.WithCapacity[[sha256.Size]byte, *Connection](keptConnections))
 	})
 	digest := sha256.Sum256(kubeconfig)
-	if kept, found := r.open.GetIfPresent(digest); found {
-		return kept, nil
+	if kept := r.open.Get(digest); kept != nil {
+		return kept.Value(), nil
 	}
 	config, namespace, err := parseKubeconfig(kubeconfig)
 	if err != nil {
@@ -37,7 +37,7 @@ func (r *Remotes) Connect(kubeconfig []byte, userAgent string) (*Connection, err
 		return nil, errors.New("its certificates or its server's address cannot be read")
 	}
 	connection.Namespace = namespace
-	r.open.Set(digest, connection)
+	r.open.Set(digest, connection, ttlcache.NoTTL)
 	return connection, nil
 }
 

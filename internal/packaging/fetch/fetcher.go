@@ -33,7 +33,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
+	"github.com/jellydator/ttlcache/v3"
 
 	"berth.dev/berth/internal/base/filetree"
 	"berth.dev/berth/internal/packaging/fetch/cache"
@@ -96,7 +96,7 @@ type Fetcher struct {
 	shared  source.Shared
 	cache   *cache.Cache
 	// recent holds trees by their blob's digest, so that a sync with no change neither reads nor hashes its source again.
-	recent *otter.Cache[string, filetree.Tree]
+	recent *ttlcache.Cache[string, filetree.Tree]
 }
 
 // New touches neither disk nor network. It fails only on CACerts that it cannot read.
@@ -124,7 +124,7 @@ func New(options Options) (*Fetcher, error) {
 		Patience: options.Patience,
 		Budget:   spool.NewBudget(),
 		Scratch:  f.cache.Scratch,
-		Sessions: otter.Must(&otter.Options[cache.Key, source.RegistrySession]{MaximumSize: keptSessions}),
+		Sessions: ttlcache.New(ttlcache.WithCapacity[cache.Key, source.RegistrySession](keptSessions)),
 	}
 	return f, nil
 }

@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/maypok86/otter/v2"
+	"github.com/jellydator/ttlcache/v3"
 
 	"berth.dev/berth/internal/base/filetree"
 	"berth.dev/berth/internal/packaging/fetch/archive"
@@ -23,13 +23,10 @@ const (
 	diskBytesPerByte = 64
 )
 
-func newRecentTrees() *otter.Cache[string, filetree.Tree] {
-	return otter.Must(&otter.Options[string, filetree.Tree]{
-		MaximumWeight: recentMemory,
-		Weigher: func(_ string, files filetree.Tree) uint32 {
-			return uint32(1 + files.Memory() + files.Size()/diskBytesPerByte)
-		},
-	})
+func newRecentTrees() *ttlcache.Cache[string, filetree.Tree] {
+	return ttlcache.New(ttlcache.WithMaxCost(recentMemory, func(item ttlcache.CostItem[string, filetree.Tree]) uint64 {
+		return uint64(1 + item.Value.Memory() + item.Value.Size()/diskBytesPerByte)
+	}))
 }
 
 // load returns the tree that the cache has under key.
@@ -42,9 +39,9 @@ func (f *Fetcher) load(key cache.Key) (filetree.Tree, bool) {
 }
 
 func (f *Fetcher) loadBlob(digest string) (filetree.Tree, bool) {
-	if files, found := f.recent.GetIfPresent(digest); found {
+	if recent := f.recent.Get(digest); recent != nil {
 		f.cache.Touch(digest)
-		return files, true
+		return recent.Value(), true
 	}
 	blob, size, found := f.cache.OpenBlob(digest)
 	if !found {
@@ -58,7 +55,7 @@ func (f *Fetcher) loadBlob(digest string) (filetree.Tree, bool) {
 	if err != nil {
 		return filetree.Tree{}, false
 	}
-	f.recent.Set(digest, files)
+	f.recent.Set(digest, files, ttlcache.NoTTL)
 	return files, true
 }
 

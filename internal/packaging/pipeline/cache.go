@@ -1,9 +1,7 @@
 package pipeline
 
 import (
-	"math"
-
-	"github.com/maypok86/otter/v2"
+	"github.com/jellydator/ttlcache/v3"
 	"k8s.io/apimachinery/pkg/types"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
@@ -13,26 +11,32 @@ import (
 // Cache keeps the current revisions of some Apps in memory. It is keyed by UID,
 // so it serves a revision to no other App. A nil Cache keeps nothing.
 type Cache struct {
-	revisions *otter.Cache[types.UID, *revision.Revision]
+	revisions *ttlcache.Cache[types.UID, *revision.Revision]
+	limit     int64
 }
 
 // NewCache returns a cache that holds at most limit bytes.
 func NewCache(limit int64) *Cache {
-	return &Cache{revisions: otter.Must(&otter.Options[types.UID, *revision.Revision]{
-		MaximumWeight: uint64(max(limit, 1)),
-		Weigher:       func(_ types.UID, r *revision.Revision) uint32 { return uint32(min(r.Size(), math.MaxInt32)) },
-	})}
+	weigh := func(item ttlcache.CostItem[types.UID, *revision.Revision]) uint64 { return uint64(item.Value.Size()) }
+	return &Cache{revisions: ttlcache.New(ttlcache.WithMaxCost(uint64(max(limit, 1)), weigh)), limit: limit}
 }
 
 // Size returns the bytes held.
-func (c *Cache) Size() uint64 { return c.revisions.WeightedSize() }
+func (c *Cache) Size() uint64 {
+	var size uint64
+	for _, item := range c.revisions.Items() {
+		size += item.Cost()
+	}
+	return size
+}
 
 // Forget drops the revision of an App that has gone.
-func (c *Cache) Forget(app types.UID) { c.revisions.Invalidate(app) }
+func (c *Cache) Forget(app types.UID) { c.revisions.Delete(app) }
 
+// put leaves out a revision that is too large, which would only push all others out.
 func (c *Cache) put(app *kappctrl.App, r *revision.Revision) {
-	if c != nil {
-		c.revisions.Set(app.UID, r)
+	if c != nil && int64(r.Size()) <= c.limit {
+		c.revisions.Set(app.UID, r, ttlcache.NoTTL)
 	}
 }
 
@@ -40,9 +44,12 @@ func (c *Cache) get(app *kappctrl.App, head *revision.Head) *revision.Revision {
 	if c == nil {
 		return nil
 	}
-	kept, found := c.revisions.GetIfPresent(app.UID)
-	if !found || kept.Record.Number != head.Record.Number || kept.Digest != head.Digest {
+	item := c.revisions.Get(app.UID)
+	if item == nil {
 		return nil
 	}
-	return kept
+	if kept := item.Value(); kept.Record.Number == head.Record.Number && kept.Digest == head.Digest {
+		return kept
+	}
+	return nil
 }

@@ -21,6 +21,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"github.com/jellydator/ttlcache/v3"
 
 	"berth.dev/berth/internal/packaging/fetch/cache"
 	"berth.dev/berth/internal/packaging/fetch/source"
@@ -41,20 +42,22 @@ func options(ctx context.Context, session source.RegistrySession) []remote.Optio
 // works: a later check then costs one request and not three.
 func withSession[T any](ctx context.Context, c Client, repository name.Repository, read func(source.RegistrySession) (T, error)) (T, error) {
 	key := cache.NewKey(c.Job.Credentials.Fingerprint(), c.Home, repository.Name())
-	session, kept := c.Job.Sessions.GetIfPresent(key)
-	if !kept {
+	var session source.RegistrySession
+	if kept := c.Job.Sessions.Get(key); kept != nil {
+		session = kept.Value()
+	} else {
 		var err error
 		session, err = c.open(ctx, repository)
 		if err != nil {
 			var none T
 			return none, err
 		}
-		c.Job.Sessions.Set(key, session)
+		c.Job.Sessions.Set(key, session, ttlcache.NoTTL)
 	}
 	c.use(session.Login)
 	result, err := read(session)
 	if err != nil && source.StatusOf(err) != http.StatusNotFound {
-		c.Job.Sessions.Invalidate(key)
+		c.Job.Sessions.Delete(key)
 	}
 	return result, err
 }

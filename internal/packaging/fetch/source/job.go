@@ -7,7 +7,7 @@ import (
 	"net/http"
 
 	"github.com/google/go-containerregistry/pkg/authn"
-	"github.com/maypok86/otter/v2"
+	"github.com/jellydator/ttlcache/v3"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/packaging/fetch/cache"
@@ -24,7 +24,7 @@ type Shared struct {
 	// Scratch returns a folder for short-lived files.
 	Scratch func() (string, error)
 	// Sessions are filed under the credentials that opened them.
-	Sessions *otter.Cache[cache.Key, RegistrySession]
+	Sessions *ttlcache.Cache[cache.Key, RegistrySession]
 }
 
 // RegistrySession is an open conversation with one repository of a registry. It renews its own token.
