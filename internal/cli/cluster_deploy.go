@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/deploy/revision"
@@ -47,7 +48,9 @@ func (d deployer) deploy(ctx context.Context, next *revision.Revision, plan *dep
 		return nil, err
 	}
 	follower.show(deploy.Result{Warnings: app.target.HistoryWarnings()})
-	timeout := cmp.Or(d.waiting.timeout, app.Options.WaitTimeout)
+	timeout := func(result deploy.Result) time.Duration {
+		return cmp.Or(d.waiting.timeout, app.Options.Timeout(result.Applying()))
+	}
 	result, err := follower.follow(ctx, timeout, func() (deploy.Result, error) {
 		// The first round carries out the plan that was shown.
 		shownPlan := plan
@@ -61,7 +64,7 @@ func (d deployer) deploy(ctx context.Context, next *revision.Revision, plan *dep
 	for i := range slots {
 		if slots[i].State == deploy.Progressing {
 			slots[i].State = deploy.Failed
-			slots[i].Message = fmt.Sprintf("timed out after %s waiting for %s", timeout, slots[i].Message)
+			slots[i].Message = fmt.Sprintf("timed out after %s waiting for %s", timeout(result), slots[i].Message)
 		}
 	}
 	return slots, errors.Join(err, app.target.Conclude(ctx, slots))

@@ -49,13 +49,16 @@ func newFollower(streams Streams, app *placedApp, shown []string) *follower {
 var errTimedOut = errors.New("timed out")
 
 // follow repeats call until no slot is making progress, and returns the last result.
-func (f *follower) follow(ctx context.Context, timeout time.Duration, call func() (deploy.Result, error)) (deploy.Result, error) {
-	deadline := time.Now().Add(timeout)
+// timeoutFor says how long, from the start, a result may still be making progress.
+func (f *follower) follow(ctx context.Context, timeoutFor func(deploy.Result) time.Duration, call func() (deploy.Result, error)) (deploy.Result, error) {
+	started := time.Now()
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, f.app.Options.PollInterval) {
 		result, err := call()
 		f.app.inventory = result.Inventory
 		f.app.Watch = trustReady
 		f.show(result)
+		timeout := timeoutFor(result)
+		deadline := started.Add(timeout)
 		moving := slices.ContainsFunc(result.Slots, func(s deploy.SlotStatus) bool { return s.State == deploy.Progressing })
 		switch {
 		case ctx.Err() != nil:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,7 @@ type deleteCommand struct {
 	inputs  clusterInputs
 	waiting waitFlags
 	yes     bool
+	inUse   bool
 }
 
 func newDelete(streams Streams) *cobra.Command {
@@ -35,6 +37,7 @@ inputs only name the App, and --name alone will do.
 	c.inputs.register(cmd)
 	c.waiting.register(cmd, true, "the objects are gone")
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&c.inUse, "dangerous-delete-in-use-resources", false, "delete Namespaces and CRDs though others' objects go with them")
 	return cmd
 }
 
@@ -45,6 +48,15 @@ func (c *deleteCommand) run(ctx context.Context, args []string) error {
 	}
 	// A later App may need an earlier one's definitions and operators until it has gone.
 	slices.Reverse(apps)
+	for _, app := range apps {
+		app.Options.Delete.DeleteInUse = app.Options.Delete.DeleteInUse || c.inUse
+		// With no record left, the App's labels may still lead to its objects.
+		app.inventory, err = app.Search(ctx, app.inventory)
+		if err != nil {
+			return app.fault(err)
+		}
+		app.target.Deployed.Inventory = app.inventory
+	}
 	apps = slices.DeleteFunc(apps, c.passOver)
 	plans := make([]*deploy.Plan, len(apps))
 	for i, app := range apps {
@@ -60,6 +72,9 @@ func (c *deleteCommand) run(ctx context.Context, args []string) error {
 	}
 	for i, app := range apps {
 		c.inputs.warnIfControlled(ctx, c.streams, app, "delete it, or its PackageInstall, with kubectl")
+		for _, warning := range plans[i].Warnings {
+			c.streams.warn(app.title + ": " + warning)
+		}
 		printPlan(c.streams.Out, app, plans[i], false)
 	}
 	if len(apps) > 0 && !c.yes {
@@ -67,8 +82,8 @@ func (c *deleteCommand) run(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	for _, app := range apps {
-		if err := c.delete(ctx, app); err != nil {
+	for i, app := range apps {
+		if err := c.delete(ctx, app, plans[i]); err != nil {
 			return app.fault(err)
 		}
 	}
@@ -84,10 +99,18 @@ func (c *deleteCommand) passOver(app *placedApp) bool {
 	return !app.installed() || app.resource.Spec.NoopDelete
 }
 
-func (c *deleteCommand) delete(ctx context.Context, app *placedApp) error {
+func (c *deleteCommand) delete(ctx context.Context, app *placedApp, plan *deploy.Plan) error {
 	app.Options.Delete.NoWait = app.Options.Delete.NoWait || !c.waiting.wait
-	timeout := cmp.Or(c.waiting.timeout, app.Options.Delete.WaitTimeout)
-	_, err := newFollower(c.streams, app, nil).follow(ctx, timeout, func() (deploy.Result, error) { return app.Delete(ctx, app.inventory) })
+	timeout := func(deploy.Result) time.Duration { return cmp.Or(c.waiting.timeout, app.Options.Delete.WaitTimeout) }
+	_, err := newFollower(c.streams, app, plan.Warnings).follow(ctx, timeout, func() (deploy.Result, error) {
+		if plan == nil {
+			return app.Delete(ctx, app.inventory)
+		}
+		// The first round carries out the plan that was shown.
+		shown := plan
+		plan = nil
+		return app.Apply(ctx, shown)
+	})
 	if err == nil {
 		fmt.Fprintf(c.streams.Err, "%s is deleted\n", app.title)
 	}

@@ -92,6 +92,7 @@ func (s *appSync) deleteObjects(ctx context.Context, namespaceTerminates bool) (
 	}
 	result, err := s.target.Delete(ctx, s.deployed.Inventory)
 	s.track(ctx, result.Inventory)
+	s.warnOfOrphans(ctx, result)
 	switch {
 	case pipeline.IsStale(err):
 		s.deployed = nil
@@ -109,6 +110,14 @@ func (s *appSync) deleteObjects(ctx context.Context, namespaceTerminates bool) (
 	}
 	s.describe(started, result, s.outcome)
 	return false
+}
+
+// warnOfOrphans says in an event why objects stay, since the status goes with the App.
+func (s *appSync) warnOfOrphans(ctx context.Context, result deploy.Result) {
+	orphaned := slices.ContainsFunc(result.Objects, func(object deploy.Status) bool { return object.Action == deploy.Orphan })
+	if orphaned && len(result.Warnings) > 0 {
+		s.Warn(ctx, s.app, "ObjectsLeftBehind", strings.Join(result.Warnings, "\n"))
+	}
 }
 
 // connectForDeletion does without the service account, which may have gone

@@ -142,8 +142,8 @@ func (s *appSync) postponeRepair(ctx context.Context, started time.Time, result 
 	if _, err := s.judge(ctx, started, result, nil); err != nil {
 		return nil, err
 	}
-	message := fmt.Sprintf("%s keeps being changed by something else, so its repair is put off; "+
-		"if another controller sets one of its fields, leave that field out of the templates", result.Drifted()[0])
+	message := fmt.Sprintf("%s, so its repair is put off; "+
+		"if another controller sets one of its fields, leave that field out of the templates", result.Fight())
 	s.outcome = report.Reconciling(message)
 	s.poll = repairInterval
 	return nil, nil

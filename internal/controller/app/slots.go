@@ -71,7 +71,7 @@ func (s *appSync) wasReady(name string) bool {
 // await fails a slot that has run out of time, and otherwise sets when to look again.
 // A slot that fails is still watched, and recovers when its objects do.
 func (s *appSync) await(slot *deploy.SlotStatus, waited time.Duration) {
-	timeout := s.target.Options.WaitTimeout
+	timeout := s.target.Options.Timeout(slot.Applying)
 	if timeout > 0 && waited >= timeout {
 		slot.State = deploy.Failed
 		slot.Message = fmt.Sprintf("timed out after %s waiting for %s", timeout, slot.Message)

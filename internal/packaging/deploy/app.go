@@ -25,7 +25,8 @@
 //
 // These see to it that nothing is lost, and that nothing sticks:
 //
-//	rebuild.go     an inventory that was lost or edited is rebuilt; search.go finds the objects by their labels
+//	load.go        an inventory that was lost or edited is noticed
+//	rebuild.go     it is rebuilt from the revision, and from the objects that search.go finds by their labels
 //	inuse.go       a Namespace or a definition stays if others' objects would go with it
 //	gone.go        an object counts as gone only on the API server's word
 //	access.go      what the App's own account needs is deleted last

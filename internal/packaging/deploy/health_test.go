@@ -1,7 +1,6 @@
 package deploy_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -72,7 +71,5 @@ func TestDriftNamesTheOtherManager(t *testing.T) {
 	f.edit("Deployment/web", "spec: {replicas: 5}", "scale")
 	result := f.check()
 	f.wantState(result, deploy.Progressing, "Deployment NS/web: was edited by someone")
-	if editors := result.Objects[0].Editors; !slices.Equal(editors, []string{"someone"}) {
-		t.Errorf("the editors are %q", editors)
-	}
+	f.wantText(result.Fight(), "Deployment NS/web keeps being changed by someone")
 }

@@ -1,12 +1,16 @@
 package deploy_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
+	berthcluster "berth.dev/berth/internal/packaging/cluster"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy/revision"
+	"berth.dev/berth/internal/testbed/cluster"
 )
 
 func TestAnInventoryThatCannotBeTrustedIsRebuiltFromTheLabels(t *testing.T) {
@@ -147,4 +151,29 @@ func TestASecretInAnAPIVersionOrAKindIsNeverShown(t *testing.T) {
 		}
 	}
 	f.wantPresent("ConfigMap/fine")
+}
+
+func TestALostInventoryIsRebuiltFromTheRevisionWithNoRightToList(t *testing.T) {
+	f := newFixture(t)
+	f.grant("{apiGroups: ['', batch], resources: [configmaps, services, jobs], verbs: [get, create, update, patch, delete]}")
+	secrets := must(must(berthcluster.Connect(cluster.Shared(t).Config)).Self().Secrets(f.Namespace))
+	f.Revisions = revision.NewStore(secrets, f.Namespace, f.App.Name)
+	docs := []string{job("migrate", "a"), service("web"), configMap("kept, annotations: {helm.sh/resource-policy: keep}", "")}
+	first := f.desired(docs...)
+	first.Record.Number = 1
+	f.step(first)
+	f.complete("Job/migrate")
+	f.wantState(f.check(), deploy.Ready)
+	outcome := revision.Outcome{State: revision.Succeeded, Ready: []string{"default"}}
+	if err := errors.Join(f.Revisions.Create(f.ctx, &first.Revision), f.Revisions.SetOutcome(f.ctx, 1, outcome)); err != nil {
+		t.Fatal(err)
+	}
+	f.remove("Job/migrate")
+	f.edit("ConfigMap/kept", "metadata: {annotations: null}")
+	f.remove("ConfigMap/shop.berth")
+
+	f.restart()
+	f.wantState(f.apply(job("migrate", "a"), configMap("new", "")), deploy.Ready)
+	f.wantAbsent("Job/migrate", "Service/web")
+	f.wantPresent("ConfigMap/kept")
 }

@@ -71,7 +71,7 @@ func (a App) Plan(ctx context.Context, inv *inventory.Inventory, desired Desired
 	}
 	r.findChanges(ctx)
 	if r.lostInventory() {
-		rebuilt, err := a.rebuild(ctx, inv, r)
+		rebuilt, err := a.rebuild(ctx, inv, nil, r)
 		if err != nil {
 			return nil, err
 		}

@@ -19,60 +19,6 @@ import (
 
 const rebuiltWarning = "the App's inventory was lost, edited or restored, and has been rebuilt from the objects that have its labels"
 
-// Inventory returns the App's stored inventory, or else one of what kapp deployed for it, or else
-// an empty one. If the stored one was lost, edited or restored, it is rebuilt. It writes nothing.
-func (a App) Inventory(ctx context.Context) (*inventory.Inventory, error) {
-	inv, err := inventory.Load(ctx, a.Client, a.owner())
-	if err != nil {
-		return nil, err
-	}
-	if inv.Stored() && !inv.Tampered {
-		return inv, nil
-	}
-	inv, err = a.withKappsRecord(ctx, inv)
-	if err != nil {
-		return nil, err
-	}
-	if !inv.Tampered {
-		return inv, nil
-	}
-	return a.rebuild(ctx, inv, nil)
-}
-
-// Search is for an App that seems not to be installed. It returns inv with any objects that have the App's labels.
-func (a App) Search(ctx context.Context, inv *inventory.Inventory) (*inventory.Inventory, error) {
-	if inv.Stored() || inv.Rebuilt {
-		return inv, nil
-	}
-	return a.rebuild(ctx, inv, nil)
-}
-
-// withKappsRecord adds what kapp deployed for the App, if kapp has a record of it.
-func (a App) withKappsRecord(ctx context.Context, inv *inventory.Inventory) (*inventory.Inventory, error) {
-	inherited, err := kapp.FindApp(ctx, a.Client, a.owner(), a.Name, a.Namespace, a.DefaultNamespace, a.Options.IntoNamespace)
-	if inherited == nil {
-		return inv, err
-	}
-	merged := *inv
-	merged.Kapp = inherited.Kapp
-	if len(inv.Entries) == 0 {
-		merged.Entries = inherited.Entries
-	}
-	return &merged, nil
-}
-
-// lostInventory reports whether a plan that was made without an inventory has met one of the App's own objects.
-func (r *rollout) lostInventory() bool {
-	if r.stored.Stored() || r.stored.Rebuilt {
-		return false
-	}
-	return slices.ContainsFunc(r.objects, func(obj *managedObject) bool {
-		// The App's own namespace is written before the inventory is.
-		isOwnNamespace := obj.GroupKind() == kube.Namespace && obj.Name == r.Namespace
-		return obj.live != nil && !isOwnNamespace && inventory.OwnerOf(obj.live.GetLabels()) == r.owner()
-	})
-}
-
 // rebuilder gathers the entries of an inventory that cannot be trusted.
 type rebuilder struct {
 	*rollout
@@ -83,9 +29,9 @@ type rebuilder struct {
 	found map[manifest.ID]bool
 }
 
-// rebuild returns base with every object that the App is found to have. next, which may be
-// nil, is a plan that names more slots and namespaces.
-func (a App) rebuild(ctx context.Context, base *inventory.Inventory, next *rollout) (*inventory.Inventory, error) {
+// rebuild returns base with every object that the App is found to have. latest, which may be nil, says where
+// to look and in what order to delete. next, which may be nil too, is a plan that names more slots and namespaces.
+func (a App) rebuild(ctx context.Context, base *inventory.Inventory, latest *revision.Revision, next *rollout) (*inventory.Inventory, error) {
 	b := &rebuilder{
 		rollout:   a.newRollout(base, Desired{}),
 		entries:   map[manifest.ID]inventory.Entry{},
@@ -103,6 +49,16 @@ func (a App) rebuild(ctx context.Context, base *inventory.Inventory, next *rollo
 	if next != nil {
 		b.learnSlots(next.desired.Slots)
 		namespaces = append(namespaces, next.namespaces()...)
+	}
+	if latest != nil {
+		b.learnSlots(latest.Slots)
+		if err := b.addFromRevision(ctx, latest); err != nil {
+			return nil, fmt.Errorf("rebuilding the App's inventory: %w", err)
+		}
+		// A revision is stored before the inventory is, so it may never have been applied.
+		if len(b.found) == 0 && !base.Tampered && latest.Record.Outcome.State != revision.Succeeded {
+			return base, nil
+		}
 	}
 	if err := b.addFromLabels(ctx, namespaces); err != nil {
 		return nil, fmt.Errorf("rebuilding the App's inventory: %w", err)
@@ -126,6 +82,32 @@ func (r *rollout) namespaces() (names []string) {
 		names = append(names, obj.Namespace)
 	}
 	return names
+}
+
+// addFromRevision reads each of a revision's objects by name, which needs no right to list.
+func (b *rebuilder) addFromRevision(ctx context.Context, latest *revision.Revision) error {
+	b.desired = Desired{Revision: *latest}
+	// A revision that is refused in part still names objects.
+	if err := b.prepare(ctx); kube.Transient(err) {
+		return err
+	}
+	objects := slices.DeleteFunc(slices.Clone(b.objects), func(obj *managedObject) bool { return obj.rendered == nil || !obj.written() })
+	if err := b.readAll(ctx, objects); err != nil {
+		return err
+	}
+	for _, obj := range objects {
+		runsOnce := obj.GroupKind().String() == "Job.batch" || obj.GroupKind().String() == "Pod"
+		switch {
+		case obj.live != nil && b.owns(obj.live):
+			b.add(obj.Entry, obj.live)
+		case obj.liveRead && obj.live == nil && runsOnce && latest.Record.Outcome.Good(obj.Slot):
+			// It succeeded and was removed, and must not run again.
+			obj.Finished = true
+			obj.State = Ready
+			b.entries[obj.ID()] = obj.Entry
+		}
+	}
+	return nil
 }
 
 // addFromLabels adds the objects that have the App's labels and are not in the revision.

@@ -99,6 +99,21 @@ func (r Result) Drifted() (ids []manifest.ID) {
 	return ids
 }
 
+// Fight describes the first drifted object and who changed it, for a caller that has repaired it too often.
+func (r Result) Fight() string {
+	for _, object := range r.Objects {
+		if object.Drifted {
+			return object.ID.String() + " keeps being changed by " + cmp.Or(strings.Join(object.Editors, " or "), "something else")
+		}
+	}
+	return ""
+}
+
+// Applying reports whether any slot has a change that cannot be made yet.
+func (r Result) Applying() bool {
+	return slices.ContainsFunc(r.Slots, func(slot SlotStatus) bool { return slot.Applying })
+}
+
 func summarizeSlots(slots []SlotStatus) string {
 	if len(slots) == 1 {
 		return slots[0].Message

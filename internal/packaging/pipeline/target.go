@@ -74,6 +74,11 @@ func (t *Target) openClients(user cluster.User) error {
 		return err
 	}
 	t.Client = client
+	// Whether a kind exists is a fact of the cluster, like its version, and few accounts may ask.
+	t.Definitions, err = user.Self().Client()
+	if err != nil {
+		return err
+	}
 	t.Revisions = revision.NewStore(secrets, t.Namespace, inventory.NewOwner(t.Namespace, t.Name).Name)
 	return nil
 }
