@@ -1,6 +1,7 @@
 package fetch_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"berth.dev/berth/internal/packaging/fetch"
+	"berth.dev/berth/internal/packaging/fetch/archive"
 	"berth.dev/berth/internal/testbed/registry"
 )
 
@@ -90,4 +92,40 @@ func TestProgressCountsADownloadAndIsSilentForACacheHit(t *testing.T) {
 	}
 	c.options.Progress = func(progress fetch.Progress) { t.Errorf("reported %+v", progress) }
 	c.get(image, pinned)
+}
+
+// The first release wrote this cache, for servers that are gone.
+func TestACacheOfLayout1StillOpens(t *testing.T) {
+	c, _ := startDownloads(t, nil)
+	must(0, os.CopyFS(c.options.CacheDir, os.DirFS("testdata/cache-layout-1")))
+	c.options.Offline = true
+	c.options.OwnCredentials = true
+	configMap := files{"a.yml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n"}
+	c.gives(configMap, "http: {url: 'http://127.0.0.1:48181/repo/a.yml'}")
+	c.gives(configMap, "git: {url: 'http://127.0.0.1:48182/repo', ref: origin/main}")
+	c.gives(files{"Chart.yaml": chartFile("1.0.0")}, "helmChart: {name: web, version: ^1, repository: {url: 'http://127.0.0.1:48181'}}")
+}
+
+func TestALargeSourceStaysOnDiskAndOutlivesItsCache(t *testing.T) {
+	content := files{"small": "1", "large": strings.Repeat("x", 2*archive.MaxInMemory)}
+	c, server := startDownloads(t, tgz(content))
+	for _, cacheLimit := range []int64{0, 1 << 20} {
+		c.options.CacheLimit = cacheLimit
+		result := c.get(download, server.URL+"/app.tgz", "")
+		must(0, os.RemoveAll(c.options.CacheDir))
+		if memory := result.Files.Memory(); memory > 1<<10 || !maps.Equal(contents(result.Files), content) {
+			t.Errorf("cache limit %d: the tree holds %d bytes of memory, or has other content", cacheLimit, memory)
+		}
+	}
+}
+
+func TestASourcesDigestFollowsItsFilesAlone(t *testing.T) {
+	c, server := startDownloads(t, tgz(files{"a": "1"}))
+	sources := c.get("fetch: [{"+download+"}, {inline: {paths: {a: '1'}}}, {inline: {paths: {a: ''}}}]", server.URL, "").Sources
+	if sources[0].Digest != sources[1].Digest || sources[1].Digest == sources[2].Digest {
+		t.Errorf("digests: %+v", sources)
+	}
+	if sources[0].Empty || !sources[2].Empty {
+		t.Errorf("emptiness: %+v", sources)
+	}
 }

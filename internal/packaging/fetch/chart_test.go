@@ -23,7 +23,8 @@ type chartRepository struct {
 
 func helm(t *testing.T, dir string, args ...string) {
 	cmd := exec.Command(testbed.Program(t, "helm"), args...)
-	cmd.Dir, cmd.Env = dir, []string{"HOME=" + t.TempDir()}
+	cmd.Dir = dir
+	cmd.Env = []string{"HOME=" + t.TempDir()}
 	testbed.Run(t, cmd)
 }
 
@@ -62,7 +63,14 @@ func TestChartsFromAnIndex(t *testing.T) {
 func TestAChartMustMatchItsIndex(t *testing.T) {
 	charts := startChartRepository(t, "1.0.0")
 	must(0, os.WriteFile(filepath.Join(charts.dir, "web-1.0.0.tgz"), tgz(files{"web/Chart.yaml": "other"}), 0o600))
-	newClient(t, charts.Server).fails("checksum", chart, "1.0.0", charts.URL)
+	c := newClient(t, charts.Server)
+	c.fails("the index is stale", chart, "1.0.0", charts.URL)
+	const accepting = "helmChart: {name: web, repository: {url: %q, ignoreIndexDigest: true, secretRef: {name: login}}}"
+	c.gives(files{"Chart.yaml": "other"}, accepting, charts.URL)
+	charts.Requests()
+	c.gives(files{"Chart.yaml": "other"}, accepting, charts.URL)
+	c.costs(charts.Server, "GET /index.yaml")
+	c.fails("the index is stale", chart, "", charts.URL)
 }
 
 func TestARepositorysLoginStaysBehindWhenItsChartsAreElsewhere(t *testing.T) {
@@ -72,13 +80,35 @@ func TestARepositorysLoginStaysBehindWhenItsChartsAreElsewhere(t *testing.T) {
 	newClient(t, charts.Server).fails(elsewhere.URL+"/web-1.0.0.tgz: the server answered 401", chart, "1.0.0", charts.URL)
 }
 
-func TestChartsThatHelmPushedToARegistry(t *testing.T) {
-	r := registry.Start(t)
-	c := newClient(t, r.Server)
-	dir, url := startChartRepository(t, "1.0.0", "1.1.0+build.7").dir, "oci://"+r.Host()+"/charts"
+// pushCharts returns the oci:// address that Helm has pushed these versions to.
+func pushCharts(t *testing.T, r registry.Registry, versions ...string) string {
+	dir := startChartRepository(t, versions...).dir
+	url := "oci://" + r.Host() + "/charts"
 	for _, packed := range must(filepath.Glob(filepath.Join(dir, "*.tgz"))) {
 		helm(t, dir, "push", packed, url, "--ca-file", r.CAFile(t), "--registry-config", filepath.Join(r.DockerConfigDir(t), "config.json"))
 	}
+	return url
+}
+
+func TestATagOrDigestMustAgreeWithTheVersion(t *testing.T) {
+	t.Parallel()
+	r := registry.Start(t)
+	c := newClient(t, r.Server)
+	url := pushCharts(t, r, "1.0.0+a")
+	const named = "helmChart: {name: %q, version: %q, repository: {url: %q, secretRef: {name: login}}}"
+	digest := c.get(named, "web", "", url).Sources[0].Revision
+	for _, name := range []string{"web:1.0.0_a", "web:1.0.0+a", "web@" + digest, "web:1.0.0_a@" + digest, url + "/web:1.0.0_a"} {
+		c.gives(files{"Chart.yaml": chartFile("1.0.0+a")}, named, name, "", url)
+		c.gives(files{"Chart.yaml": chartFile("1.0.0+a")}, named, name, "1.0.0+a", url)
+		c.fails("version 2.0.0 differ", named, name, "2.0.0", url)
+	}
+}
+
+func TestChartsThatHelmPushedToARegistry(t *testing.T) {
+	r := registry.Start(t)
+	c := newClient(t, r.Server)
+	url := pushCharts(t, r, "1.0.0", "1.1.0+build.7")
+	r.Put(t, "charts/web:20240101", imageOf(files{"a": "1"}))
 	for constraint, want := range map[string]string{"": "1.1.0+build.7", "~1.0": "1.0.0", "1.0.0": "1.0.0", "1.1.0+build.7": "1.1.0+build.7"} {
 		c.gives(files{"Chart.yaml": chartFile(want)}, chart, constraint, url)
 	}

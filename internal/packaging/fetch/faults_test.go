@@ -1,18 +1,17 @@
 package fetch_test
 
 import (
+	"context"
 	"io"
-	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 	"time"
-
-	ggcr "github.com/google/go-containerregistry/pkg/registry"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/packaging/fetch"
@@ -105,7 +104,7 @@ func TestAPrivateCAMustBeTrustedOrItsHostSkipped(t *testing.T) {
 
 func TestARegistryWithoutTLSMustBeListed(t *testing.T) {
 	c, secure := newPublisher(t)
-	plain := httptest.NewServer(ggcr.New(ggcr.Logger(log.New(io.Discard, "", 0))))
+	plain := httptest.NewServer(registry.Handler())
 	defer plain.Close()
 	// A loopback address may always do without TLS, so the registry goes by a name that only the test's proxy knows.
 	const host = "registry.invalid"
@@ -165,4 +164,29 @@ func TestAProxyCarriesRequests(t *testing.T) {
 	if !web.Unreachable(err) || !strings.Contains(err.Error(), "the proxy "+proxy.Host()+" answered 407") {
 		t.Errorf("a proxy's refusal: %v", err)
 	}
+}
+
+func TestADeadHostTiesUpOnlyItsOwnShare(t *testing.T) {
+	const sources = 3 * web.RequestsPerHost
+	arrived := make(chan struct{}, sources)
+	dead := webserver.Start(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		arrived <- struct{}{}
+		<-r.Context().Done()
+	}))
+	c, alive := startDownloads(t, []byte("1"))
+	fetcher := c.fetcher()
+	ctx, cancel := context.WithCancel(t.Context())
+	var waiting sync.WaitGroup
+	for i := range sources {
+		waiting.Go(func() { _, _ = fetcher.Fetch(ctx, appSpec("http: {url: '%s/%d'}", dead.URL, i), c.secrets, nil) })
+	}
+	for range web.RequestsPerHost {
+		<-arrived
+	}
+	must(fetcher.Fetch(t.Context(), appSpec(download, alive.URL+"/a", ""), c.secrets, nil))
+	if len(arrived) > 0 {
+		t.Errorf("the dead host got %d requests past its share", len(arrived))
+	}
+	cancel()
+	waiting.Wait()
 }

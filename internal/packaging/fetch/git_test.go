@@ -47,6 +47,7 @@ func TestACommitIsFetchedAloneWhereTheServerAllowsIt(t *testing.T) {
 	repo.Git("config", "uploadpack.allowReachableSHA1InWant", "true")
 	first := repo.Commit(files{"a": "1"})
 	repo.Commit(files{"a": "2"})
+	server.SetFault(onlyVersion0)
 	newClient(t, server.Server).gives(files{"a": "1"}, git, repo.URL, "depth: 1, ref: '"+first+"'")
 }
 

@@ -2,6 +2,7 @@ package fetch_test
 
 import (
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
@@ -87,5 +88,23 @@ func TestABadArchiveLeavesTheCacheClean(t *testing.T) {
 	} {
 		c, server := startDownloads(t, content)
 		c.fails(phrase, download, server.URL+"/app.tgz", "")
+	}
+}
+
+func TestAFileThatIsStoredCompressed(t *testing.T) {
+	for name, content := range map[string][]byte{"a": []byte("1"), "app.tgz": tgz(files{"a": "1"})} {
+		var stored bytes.Buffer
+		writer := gzip.NewWriter(&stored)
+		must(writer.Write(content))
+		must(0, writer.Close())
+		c, server := startDownloads(t, stored.Bytes())
+		server.SetFault(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			w.Header().Set("Content-Encoding", "GZIP, aws-chunked")
+			next.ServeHTTP(w, r)
+		})
+		c.gives(files{"a": "1"}, download, server.URL+"/"+name, "")
+		for _, summed := range [][]byte{content, stored.Bytes()} {
+			c.gives(files{"a": "1"}, download, server.URL+"/"+name, fmt.Sprintf("sha256: '%x'", sha256.Sum256(summed)))
+		}
 	}
 }

@@ -63,7 +63,8 @@ func (s Server) Create(t testing.TB, name string) Repository {
 func (r Repository) Git(args ...string) string {
 	r.t.Helper()
 	cmd := exec.Command("git", args...)
-	cmd.Dir, cmd.Env = r.Dir, append(os.Environ(), isolated...)
+	cmd.Dir = r.Dir
+	cmd.Env = append(os.Environ(), isolated...)
 	return strings.TrimSpace(testbed.Run(r.t, cmd))
 }
 

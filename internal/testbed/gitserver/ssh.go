@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	sshserver "github.com/gliderlabs/ssh"
@@ -52,7 +53,10 @@ func (s Server) uploadPack(session sshserver.Session) {
 		return
 	}
 	cmd := exec.Command("git", "upload-pack", filepath.Join(s.root, args[1]))
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), isolated...), session, session.Stderr()
+	// The client's variables carry the version of the protocol.
+	cmd.Env = slices.Concat(os.Environ(), isolated, session.Environ())
+	cmd.Stdout = session
+	cmd.Stderr = session.Stderr()
 	in, _ := cmd.StdinPipe()
 	go func() {
 		_, _ = io.Copy(in, session)

@@ -24,15 +24,23 @@ type Registry struct {
 	*webserver.Server
 }
 
-func handler() http.Handler { return ggcr.New(ggcr.Logger(log.New(io.Discard, "", 0))) }
+// Handler is a registry that asks for no login.
+func Handler(options ...ggcr.Option) http.Handler {
+	return ggcr.New(append(options, ggcr.Logger(log.New(io.Discard, "", 0)))...)
+}
 
 // Start runs a registry with basic authentication.
-func Start(t testing.TB) Registry { return Registry{webserver.Start(t, webserver.Private(handler()))} }
+func Start(t testing.TB) Registry { return Registry{webserver.Start(t, webserver.Private(Handler()))} }
+
+// StartWithReferrers is Start with the referrers API of OCI 1.1. Without that, clients keep a list under a tag.
+func StartWithReferrers(t testing.TB) Registry {
+	return Registry{webserver.Start(t, webserver.Private(Handler(ggcr.WithReferrersSupport(true))))}
+}
 
 // StartWithTokens runs a registry that trades the login for a bearer token, as most public ones do.
 func StartWithTokens(t testing.TB) Registry {
 	const token = "short-lived-token"
-	inner := handler()
+	inner := Handler()
 	mux := http.NewServeMux()
 	mux.Handle("/token", webserver.Private(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"token": %q}`, token)

@@ -54,7 +54,8 @@ func Start(t testing.TB, handler http.Handler) *Server {
 // Private refuses requests that lack the login.
 func Private(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if user, password, _ := r.BasicAuth(); user != Username || password != Password {
+		user, password, _ := r.BasicAuth()
+		if user != Username || password != Password {
 			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return
