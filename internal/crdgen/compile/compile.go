@@ -1,36 +1,22 @@
 // Package compile turns proto source into descriptors, with no protoc.
+//
+// compile.go names the files and runs protocompile, and imports.go finds what they import.
 package compile
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/bufbuild/protocompile"
 	"github.com/bufbuild/protocompile/reporter"
-	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 
-	_ "berth.dev/berth/internal/crdgen/annotation" // Registers the built-in files.
 	"berth.dev/berth/internal/crdgen/diag"
 )
-
-// builtIn are the files that need no import path. A copy on the path wins.
-var builtIn = []string{
-	"protoc_gen_crd/options.proto",
-	"github.com/yandex/protoc-gen-crd/library/go/k8s/protoc_gen_crd/proto/crd.proto",
-	"buf/validate/validate.proto",
-	"google/api/field_behavior.proto",
-}
 
 // Files compiles the files at paths. Imports are looked for in importPaths or,
 // with none, in the current folder and then beside each file.
@@ -79,9 +65,11 @@ func importNames(paths, importPaths []string) (names, folders []string, err erro
 		}
 		name, ok := nameUnder(folders, path)
 		if !ok {
-			name, folders = filepath.Base(path), append(folders, filepath.Dir(path))
+			name = filepath.Base(path)
+			folders = append(folders, filepath.Dir(path))
 		}
-		if first, _ := os.Stat(find(folders, name)); !os.SameFile(first, info) {
+		first, _ := os.Stat(find(folders, name))
+		if !os.SameFile(first, info) {
 			return nil, nil, fmt.Errorf("%s is hidden by %s, which has the same import name; pass an -I folder that holds both", path, find(folders, name))
 		}
 		if !slices.Contains(names, name) {
@@ -91,6 +79,7 @@ func importNames(paths, importPaths []string) (names, folders []string, err erro
 	return names, folders, nil
 }
 
+// nameUnder returns a file's path from the first of the folders that holds it.
 func nameUnder(folders []string, path string) (string, bool) {
 	path, _ = filepath.Abs(path)
 	for _, folder := range folders {
@@ -100,44 +89,6 @@ func nameUnder(folders []string, path string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// find returns the first file with an import name, or "".
-func find(folders []string, name string) string {
-	for _, folder := range folders {
-		path := filepath.Join(folder, filepath.FromSlash(name))
-		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-			return path
-		}
-	}
-	return ""
-}
-
-// folders finds imports on disk, and then among the built-in files.
-type folders []string
-
-var laterEdition = regexp.MustCompile(`(?m)^[ \t]*edition\s*=\s*["'](202[4-9])["']`)
-
-func (f folders) FindFileByPath(name string) (protocompile.SearchResult, error) {
-	if !filepath.IsLocal(name) {
-		return protocompile.SearchResult{}, fmt.Errorf("the import %q leaves its import path; pass its folder with -I and import it from there", name)
-	}
-	path := find(f, name)
-	if path == "" {
-		if file, err := protoregistry.GlobalFiles.FindFileByPath(name); err == nil && slices.Contains(builtIn, name) {
-			// Linked afresh, in case the user has a descriptor.proto of their own.
-			return protocompile.SearchResult{Proto: protodesc.ToFileDescriptorProto(file)}, nil
-		}
-		return protocompile.SearchResult{}, fmt.Errorf("%s is not in %s; pass the folder that holds it with -I", name, strings.Join(slices.Compact(slices.Clone(f)), ", "))
-	}
-	source, err := os.ReadFile(path)
-	if match := laterEdition.FindSubmatchIndex(source); match != nil {
-		err = diag.Diagnostic{
-			Position: diag.Position{File: name, Line: bytes.Count(source[:match[0]], []byte("\n")) + 1},
-			Message:  fmt.Sprintf("berth crd reads editions up to 2023; for edition %s, run protoc with the plugin protoc-gen-crd", source[match[2]:match[3]]),
-		}
-	}
-	return protocompile.SearchResult{Source: bytes.NewReader(source)}, err
 }
 
 func diagnostic(err reporter.ErrorWithPos) diag.Diagnostic {
@@ -151,7 +102,11 @@ func explain(err error, faults []diag.Diagnostic) error {
 		return err
 	}
 	slices.SortStableFunc(faults, func(a, b diag.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line, a.Position.Column-b.Position.Column)
+		return cmp.Or(
+			cmp.Compare(a.Position.File, b.Position.File),
+			cmp.Compare(a.Position.Line, b.Position.Line),
+			cmp.Compare(a.Position.Column, b.Position.Column),
+		)
 	})
 	var report diag.Report
 	for _, fault := range faults {

@@ -1,8 +1,11 @@
 // Package plugin speaks the protocol of protoc's and buf's code generators. It
-// does without protogen, which demands a Go package of every file.
+// does without protogen for CRDs, because that demands a Go package of every file.
+//
+// plugin.go answers a request, and parameters.go reads --crd_opt and places the files.
 package plugin
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -15,6 +18,7 @@ import (
 
 	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/diag"
+	"berth.dev/berth/internal/crdgen/gotypes"
 )
 
 // Serve answers one request. Faults in the user's files go into the response,
@@ -35,13 +39,15 @@ func Serve(in io.Reader, out, warnings io.Writer) error {
 		MaximumEdition:    new(int32(descriptorpb.Edition_EDITION_2024)),
 	}
 	var report diag.Report
-	if response.File, err = generate(request, &report); err != nil {
+	response.File, err = generate(request, &report)
+	if err != nil {
 		response.Error = new(err.Error())
 	}
 	for _, warning := range report.Warnings {
 		fmt.Fprintf(warnings, "%s: warning: %s\n", warning.Position, warning.Message)
 	}
-	if wire, err = proto.Marshal(response); err != nil {
+	wire, err = proto.Marshal(response)
+	if err != nil {
 		return err
 	}
 	_, err = out.Write(wire)
@@ -69,7 +75,26 @@ func generate(request *pluginpb.CodeGeneratorRequest, report *diag.Report) ([]*p
 		}
 		files = append(files, &pluginpb.CodeGeneratorResponse_File{Name: &name, Content: new(string(text))})
 	}
-	return files, report.Err()
+	if err := report.Err(); err != nil || !p.goTypes {
+		return files, err
+	}
+	goFiles, err := generateGo(request, p, report)
+	if err != nil {
+		return nil, err
+	}
+	return append(files, goFiles...), nil
+}
+
+func generateGo(request *pluginpb.CodeGeneratorRequest, p *parameters, report *diag.Report) ([]*pluginpb.CodeGeneratorResponse_File, error) {
+	request.Parameter = new(p.placement())
+	response, err := gotypes.Generate(request, p.options, report)
+	if err != nil {
+		return nil, err
+	}
+	if response.Error != nil {
+		return nil, errors.New(response.GetError())
+	}
+	return response.GetFile(), report.Err()
 }
 
 // sourcesOf returns the files that were named on the command line.
