@@ -21,6 +21,8 @@ const (
 	etcdLimit = 1536 << 10
 	// requestLimit is the largest request that an API server reads.
 	requestLimit = 3 << 20
+	// storageLimit leaves room in that for the metadata and status that the server adds.
+	storageLimit = etcdLimit - 64<<10
 	// nestingLimit bounds the sum of all fields' depths, and so the indentation of
 	// the YAML, which a deep and narrow schema would make far larger than its JSON.
 	nestingLimit = 1 << 20
@@ -31,14 +33,17 @@ const (
 // sizeBudget stops a walk as soon as its schema is too large for any server.
 // Messages that each use the next one twice double a schema at every level.
 type sizeBudget struct {
-	bytes int
+	limit int
+	// isTrial says that a walk with less detail will follow, so passing the limit is no error.
+	isTrial bool
+	bytes   int
 	// nesting is the sum of all fields' depths.
 	nesting int
 	// uses counts the times that each message was spelt out.
 	uses map[protoreflect.FullName]int
 }
 
-func (b *sizeBudget) spent() bool { return b.bytes > requestLimit || b.nesting > nestingLimit }
+func (b *sizeBudget) spent() bool { return b.bytes > b.limit || b.nesting > nestingLimit }
 
 // charge accounts for one property, whose own properties are already paid for.
 func (b *builder) charge(at diag.Position, p fieldPath, name string, s *openapi.Schema) {
@@ -62,7 +67,7 @@ func (b *builder) descend(at diag.Position, p fieldPath) bool {
 }
 
 func (b *builder) refuseIfSpent(at diag.Position, p fieldPath) {
-	if !b.budget.spent() {
+	if !b.budget.spent() || b.budget.isTrial {
 		return
 	}
 	cause := "passes 3 MiB, more than an API server reads,"

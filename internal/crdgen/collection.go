@@ -33,3 +33,14 @@ func mapOf(rules *bufrules.Rules) *openapi.Schema {
 	}
 	return s
 }
+
+// collectionOf returns the schema of a list or a map that holds element.
+func collectionOf(f *fieldInfo, element *openapi.Schema) *openapi.Schema {
+	s := f.collection.Copy()
+	if f.IsList() {
+		s.Items = element
+	} else {
+		s.Additional = &openapi.Additional{Schema: element}
+	}
+	return s
+}

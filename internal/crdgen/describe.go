@@ -2,18 +2,42 @@ package crdgen
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"berth.dev/berth/internal/crdgen/marker"
 	"berth.dev/berth/internal/crdgen/openapi"
+	"berth.dev/berth/internal/crdgen/scalar"
 )
 
 var (
 	linterNote = regexp.MustCompile(`(?s)[ \t]*\(--.*?--\)`)
 	blankLines = regexp.MustCompile(`\n{3,}`)
 )
+
+// descriptionAt returns the description of one use of a field, with the values of its enum.
+func (b *builder) descriptionAt(f *fieldInfo, p fieldPath) openapi.Prose {
+	// Below another spelling, the usual one has said it all.
+	if !b.isDescribed(p) || p.choseOther {
+		return ""
+	}
+	// A values schema lists them under `enum`, which a CRD cannot do for a name or a number.
+	listsValues := b.detail.listsEnumValues && b.dialect != scalar.Plain
+	if !listsValues || f.enumNames == nil {
+		return f.description
+	}
+	text := fmt.Sprintf("%s\n\nValid values: %s.", f.description, strings.Join(f.enumNames, ", "))
+	return openapi.Prose(shorten(strings.TrimSpace(text), b.options.MaxDescriptionLength))
+}
+
+func (b *builder) isDescribed(p fieldPath) bool {
+	limit := b.options.MaxDescriptionDepth
+	return !b.options.NoDescriptions && (limit == 0 || p.depth <= limit)
+}
 
 // describeField prefers a field's comment to that of its message or enum.
 func (b *builder) describeField(field protoreflect.FieldDescriptor) openapi.Prose {
@@ -36,15 +60,18 @@ func (b *builder) describe(d protoreflect.Descriptor) openapi.Prose {
 		return ""
 	}
 	location := d.ParentFile().SourceLocations().ByDescriptor(d)
-	text := cmp.Or(prose(location.LeadingComments), prose(location.TrailingComments))
+	text := cmp.Or(b.prose(location.LeadingComments), b.prose(location.TrailingComments))
 	return openapi.Prose(shorten(text, b.options.MaxDescriptionLength))
 }
 
-// prose returns a comment without linter notes and the margin after its slashes.
-func prose(comment string) string {
+// prose returns a comment without linter notes, markers that are read, and the margin after its slashes.
+func (b *builder) prose(comment string) string {
 	comment = strings.ReplaceAll(strings.ToValidUTF8(comment, "\uFFFD"), "\r\n", "\n")
 	comment = strings.TrimPrefix(comment, "*\n") // What is left of "/**".
 	lines := strings.Split(linterNote.ReplaceAllString(comment, ""), "\n")
+	if b.options.Markers {
+		lines = slices.DeleteFunc(lines, marker.IsLine)
+	}
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(strings.TrimPrefix(line, " "), " \t")
 	}

@@ -53,6 +53,19 @@ func TestCommentsBecomeDescriptions(t *testing.T) {
 	}
 }
 
+func TestDescriptionListsTheValuesThatAnEnumMayTake(t *testing.T) {
+	source := withSpec(`enum Shade { NONE = 0; DARK = 1; PALE = 2; }
+		// The paint.
+		Shade shade = 1;
+		repeated Shade some = 2 [(buf.validate.field).repeated.items.enum.not_in = 0];`)
+	b := build(t, source)
+	wantAll(t, string(b.at("spec.shade").Description), "The paint.\n\nValid values: NONE, DARK, PALE.")
+	wantAll(t, string(b.at("spec.some").Description), "Valid values: DARK, PALE.")
+	if bare := build(t, source, "--no-descriptions"); strings.Contains(bare.yaml, "description") {
+		t.Errorf("want no description:\n%s", bare.yaml)
+	}
+}
+
 func TestUsersTextSurvivesYAML(t *testing.T) {
 	r := random{rand.New(rand.NewPCG(1, 2))}
 	pieces := []openapi.Prose{"y", "on", "null", "~", "1e3", "0o7", "1:30", "=", "<<", "#", ": ", "- ", "---", "'", `"`, `\`, "\n", " ", "\t", "\u2028", "\u0085", "日本", "{", "&a", "|", "2030-01-02"}

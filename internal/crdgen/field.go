@@ -10,6 +10,8 @@ import (
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/bufrules"
 	"berth.dev/berth/internal/crdgen/diag"
+	"berth.dev/berth/internal/crdgen/kubetypes"
+	"berth.dev/berth/internal/crdgen/marker"
 	"berth.dev/berth/internal/crdgen/openapi"
 	"berth.dev/berth/internal/crdgen/scalar"
 )
@@ -18,50 +20,122 @@ import (
 type fieldInfo struct {
 	protoreflect.FieldDescriptor
 	annotation.Field
-	at diag.Position
-	// names are its properties. Only a group has two.
-	names       []string
+	at   diag.Position
+	form kubetypes.Form
+	// names are its properties in every mode, the usual one first.
+	names []string
+	// otherNames are the rest of the spellings that protojson reads.
+	otherNames  []string
 	description openapi.Prose
-	required    bool
-	nullable    bool
+	// enumNames are the values that an enum may take.
+	enumNames []string
+	required  bool
+	nullable  bool
 	// scalar is the schema of one value, or nil for a message.
 	scalar *openapi.Schema
 	// collection is the schema of a list or map, without its elements.
 	collection *openapi.Schema
+
+	// ignoresRules says that no buf.validate rule holds inside the field's message.
+	ignoresRules bool
+	// These are its rules that take CEL: on the whole, on each item or value, and on each key.
+	expressions        []bufrules.Expression
+	elementExpressions []bufrules.Expression
+	keyExpressions     []bufrules.Expression
+	// markers are on the whole. Unless that is a collection, they include those of its enum.
+	markers        marker.Markers
+	elementMarkers marker.Markers
+	// defaultValue comes from the option or a marker. It may be nil.
+	defaultValue *marker.Marker
 }
 
 // element describes one value of the field.
 func (f *fieldInfo) element() protoreflect.FieldDescriptor { return elementOf(f.FieldDescriptor) }
+
+// inOneof reports whether the field is a member of a oneof that its author wrote.
+func (f *fieldInfo) inOneof() bool {
+	return f.ContainingOneof() != nil && !f.ContainingOneof().IsSynthetic()
+}
 
 func (b *builder) newField(descriptor protoreflect.FieldDescriptor, options annotation.Field, inOneofRule bool) *fieldInfo {
 	f := &fieldInfo{
 		FieldDescriptor: descriptor,
 		Field:           options,
 		at:              diag.At(descriptor),
-		names:           []string{b.nameOf(descriptor)},
+		form:            b.formOf(descriptor),
 		description:     b.describeField(descriptor),
 	}
-	if !b.options.JSONNames && descriptor.TextName() != string(descriptor.Name()) {
-		// With proto names, Go's protojson prints a group under its message's name.
-		f.names = append(f.names, descriptor.TextName())
-	}
+	b.readMarkers(f)
+	b.readDefault(f)
+	b.spell(f)
 
-	rules := bufrules.New(options.Rules, descriptor.HasPresence())
+	rules := bufrules.New(b.library.Resolve(descriptor, options.Rules), descriptor.HasPresence())
 	if inOneofRule && !descriptor.HasPresence() && !rules.Required {
 		rules.ZeroPasses = true
 	}
-	inOneof := descriptor.ContainingOneof() != nil && !descriptor.ContainingOneof().IsSynthetic()
-	// Google's APIs mark every member of a required oneof as REQUIRED.
-	markedRequired := slices.Contains(options.Behaviors, annotations.FieldBehavior_REQUIRED) && !inOneof
-	f.required = descriptor.Cardinality() == protoreflect.Required || rules.Required || markedRequired
-	// The server drops a null that is not allowed, before `required` could count it.
-	presenceMatters := f.required || inOneof || inOneofRule
-	f.nullable = descriptor.HasPresence() && !presenceMatters
-	for _, name := range b.applyRules(f, rules) {
-		b.report.Warnf(annotation.AtOption(descriptor, validate.E_Field),
-			"the buf.validate rule %s on %s has no equivalent in a schema, and is left out; check it in your controller", name, descriptor.Name())
+	f.required = b.isRequired(f, rules)
+	if f.required && !descriptor.HasPresence() && b.dialect != scalar.Plain {
+		// protojson would write a zero back as an absent field, which would be refused.
+		rules.NonZero = true
+		rules.ZeroPasses = false
 	}
+	// The server drops a null that is not allowed, before `required` could count it.
+	presenceMatters := f.required || f.inOneof() || inOneofRule
+	f.nullable = (descriptor.HasPresence() || f.markers.Flag(marker.Nullable)) && !presenceMatters
+	if f.markers.Flag(marker.Nullable) && presenceMatters {
+		f.markers.Last(marker.Nullable).LeaveOut(b.report, "null would count as a value of a required field or of a oneof")
+	}
+	b.applyRules(f, rules)
 	return f
+}
+
+func (b *builder) isRequired(f *fieldInfo, rules *bufrules.Rules) bool {
+	if f.Cardinality() == protoreflect.Required || rules.Required {
+		return true
+	}
+	// Google's APIs mark every member of a required oneof as REQUIRED.
+	isMarked := slices.Contains(f.Behaviors, annotations.FieldBehavior_REQUIRED) || f.markers.Flag(marker.Required)
+	if isMarked && !f.inOneof() {
+		return true
+	}
+	// A package's values are merged with its defaults, and never read as protobuf.
+	absentIsZero := !f.HasPresence() && b.dialect != scalar.Plain
+	return absentIsZero && rules.Exist() && !rules.ZeroPasses && b.library.RefusesZero(f.FieldDescriptor)
+}
+
+// applyRules builds the field's scalar and collection, and collects the rules that take CEL.
+func (b *builder) applyRules(f *fieldInfo, rules *bufrules.Rules) {
+	switch {
+	case f.IsList():
+		f.collection = listOf(rules)
+		items := rules.Group("repeated").Elements("items")
+		b.applyElementRules(f, items, f.elementMarkers)
+		f.elementExpressions = b.takeRest(f, items, "repeated.items.")
+	case f.IsMap():
+		f.collection = mapOf(rules)
+		values := rules.Group("map").Elements("values")
+		b.applyElementRules(f, values, f.elementMarkers)
+		f.elementExpressions = b.takeRest(f, values, "map.values.")
+		keys := rules.Group("map").Elements("keys")
+		scalar.NarrowKeys(f.MapKey(), keys)
+		f.keyExpressions = b.takeRest(f, keys, "map.keys.")
+	default:
+		b.applyElementRules(f, rules, f.markers)
+	}
+	if f.collection != nil {
+		f.markers.Narrow(rules, nil, b.report)
+	}
+	f.ignoresRules = f.ignoresRules || rules.Ignored
+	f.expressions = b.takeRest(f, rules, "")
+}
+
+func (b *builder) applyElementRules(f *fieldInfo, rules *bufrules.Rules, markers marker.Markers) {
+	markers.Narrow(rules, scalar.Unwrap(f.element()), b.report)
+	f.scalar = b.scalarOf(f.FieldDescriptor, rules)
+	f.ignoresRules = rules.Ignored
+	if f.element().Enum() != nil && !scalar.TakesNull(f.element()) {
+		f.enumNames = scalar.EnumNames(f.element(), rules)
+	}
 }
 
 // scalarOf returns the schema of one value of a field, or nil if that has fields in JSON.
@@ -72,26 +146,16 @@ func (b *builder) scalarOf(field protoreflect.FieldDescriptor, rules *bufrules.R
 	return scalar.Kubernetes(b.formOf(field), b.dialect)
 }
 
-// applyRules builds the field's scalar and collection, and returns the rules that neither holds.
-func (b *builder) applyRules(f *fieldInfo, rules *bufrules.Rules) (unused []string) {
-	elementRules := rules
-	prefix := ""
-	switch {
-	case f.IsList():
-		f.collection = listOf(rules)
-		elementRules = rules.Group("repeated").Elements("items")
-		prefix = "repeated.items."
-	case f.IsMap():
-		f.collection = mapOf(rules)
-		elementRules = rules.Group("map").Elements("values")
-		prefix = "map.values."
+// takeRest returns the rules that take CEL, and warns of those that nothing can say.
+// The prefix leads from the field's option to the rules.
+func (b *builder) takeRest(f *fieldInfo, rules *bufrules.Rules, prefix string) []bufrules.Expression {
+	expressions := rules.Expressions()
+	for i := range expressions {
+		expressions[i].Name = prefix + expressions[i].Name
 	}
-	f.scalar = b.scalarOf(f.FieldDescriptor, elementRules)
-	if elementRules != rules {
-		unused = rules.Unused()
+	for _, name := range rules.Unused() {
+		b.report.Warnf(annotation.AtOption(f.FieldDescriptor, validate.E_Field),
+			"the buf.validate rule %s%s on %s is left out: %s", prefix, name, f.Name(), bufrules.Obstacle(name))
 	}
-	for _, name := range elementRules.Unused() {
-		unused = append(unused, prefix+name)
-	}
-	return unused
+	return expressions
 }

@@ -85,6 +85,14 @@ func TestKustomizeMergesListsOnlyWithTheClientSchema(t *testing.T) {
 	}
 }
 
+func TestMergedListOfStructsGetsTheFakeKey(t *testing.T) {
+	b := build(t, withSpec(`repeated google.protobuf.Struct merged = 1 [(protoc_gen_crd.k8s_patch).merge_strategy = "merge"];
+		repeated google.protobuf.Struct plain = 2;`), "--client-schema", "--generate-merge-keys")
+	if b.at("spec.merged").PatchMergeKey != crdgen.FakeMergeKey || b.at("spec.merged.[]."+crdgen.FakeMergeKey) == nil || b.at("spec.plain.[]").Properties != nil {
+		t.Errorf("want the fake key on merged alone:\n%s", b.yaml)
+	}
+}
+
 func TestOnlyTheClientSchemaHasHintsAndClientFields(t *testing.T) {
 	source := withSpec(`repeated string tags = 1 [(protoc_gen_crd.k8s_patch).merge_strategy = "merge"]; string dir = 2 [(protoc_gen_crd.schema) = SS_CLIENT];`)
 	if server := build(t, source); server.at("spec.tags").PatchStrategy != "" || server.at("spec.dir") != nil {

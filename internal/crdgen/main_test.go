@@ -83,11 +83,16 @@ type built struct {
 
 func build(t testing.TB, source string, args ...string) built {
 	t.Helper()
+	return buildFiles(t, compiled(t, source), args...)
+}
+
+func buildFiles(t testing.TB, files []protoreflect.FileDescriptor, args ...string) built {
+	t.Helper()
 	var report diag.Report
 	options := parseOptions(t, args...)
-	outputs := crdgen.Build(compiled(t, source), options, &report)
+	outputs := crdgen.Build(files, options, &report)
 	if len(outputs) != 1 {
-		t.Fatalf("no output: %v %v\n%s", report.Err(), report.Warnings, source)
+		t.Fatalf("no output: %v %v", report.Err(), report.Warnings)
 	}
 	text, err := crdgen.Encode(options, outputs...)
 	if err != nil {
@@ -125,7 +130,12 @@ type served struct {
 
 func install(t *testing.T, source string, args ...string) served {
 	t.Helper()
-	s := served{built: build(t, source, args...), Cluster: cluster.Shared(t)}
+	return installBuilt(t, build(t, source, args...))
+}
+
+func installBuilt(t *testing.T, b built) served {
+	t.Helper()
+	s := served{built: b, Cluster: cluster.Shared(t)}
 	var err error
 	if s.client, err = rest.HTTPClientFor(s.Config); err != nil {
 		t.Fatal(err)
@@ -133,7 +143,7 @@ func install(t *testing.T, source string, args ...string) served {
 	host := strings.TrimSuffix(s.Config.Host, "/")
 	crds := host + "/apis/apiextensions.k8s.io/v1/customresourcedefinitions?fieldValidation=Strict"
 	if code, answer := s.send(t, http.MethodPost, crds, "application/yaml", s.yaml); code != http.StatusCreated {
-		t.Fatalf("the server refuses the CRD: %s\n%s", answer, source)
+		t.Fatalf("the server refuses the CRD: %s", answer)
 	}
 	spec := s.CRDs[0].Spec
 	s.apiVersion = spec.Group + "/" + spec.Versions[0].Name

@@ -1,13 +1,11 @@
 package crdgen_test
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 
 	"berth.dev/berth/internal/testbed"
-	"berth.dev/berth/internal/testbed/cluster"
 )
 
 const shelfFields = `
@@ -58,10 +56,12 @@ func TestRootMayDeclareTheEnvelopeAndAOneof(t *testing.T) {
 	t.Parallel()
 	s := install(t, proto3("message Meta { string name = 1; }"+root("", `string api_version = 1; string kind = 2; Meta metadata = 3;
 		oneof place { string namespace = 4; int64 big__one = 5; Meta meta = 6; }
-		oneof level { double ratio = 7; bool full = 8; }`)), "--json-names=false")
-	wantAll(t, s.warnings, "not enforced", "ratio")
+		oneof level { double ratio = 7; bool in = 8; }
+		oneof extra { google.protobuf.Value anything = 9; bool nothing = 10; }`)), "--json-names=false")
+	wantAll(t, s.warnings, "in.proto:5:", "unless it is moved into spec")
 	for fields, want := range map[string]verdict{
 		`{}`: kept, `{"namespace": "a"}`: kept, `{"namespace": "a", "big__one": "1"}`: rejected, `{"meta": {}, "big__one": 1}`: rejected,
+		`{"meta": {}, "bigOne": 1}`: rejected, `{"ratio": 0.5}`: kept, `{"ratio": 0.5, "in": true}`: rejected,
 	} {
 		if got, detail := s.create(t, fields, dryRun); got != want {
 			t.Errorf("%s was %s: %s", fields, got, detail)
@@ -132,43 +132,6 @@ func TestVersionScaleColumnsAndSelectableFieldsWorkInKubectl(t *testing.T) {
 		table := strings.Fields(s.Kubectl(t, "", "get", resource, "--field-selector=spec.dataCenter=west"))
 		if len(table) != 6 || table[1] != "WHERE" || table[4] != "west" || table[5] != "4" {
 			t.Errorf("%s: kubectl printed %q", mode, table)
-		}
-	}
-}
-
-func TestManyImmutableFieldsStayWithinTheCELBudget(t *testing.T) {
-	t.Parallel()
-	var fields string
-	for i := range 330 {
-		fields += fmt.Sprintf("string f%d = %d [(google.api.field_behavior) = IMMUTABLE];", i, i+1)
-	}
-	b := build(t, withSpec(fields))
-	wantAll(t, b.warnings, "as many immutable fields")
-	cluster.Shared(t).Kubectl(t, b.yaml, "create", "--validate=false", "--dry-run=server", "-f", "-")
-}
-
-func TestImmutableFieldCannotChange(t *testing.T) {
-	t.Parallel()
-	s := install(t, withSpec(`message Disk { string id = 1 [(google.api.field_behavior) = IMMUTABLE]; double size = 2; }
-		string zone = 1 [(google.api.field_behavior) = REQUIRED, (google.api.field_behavior) = IMMUTABLE];
-		repeated Disk disks = 2 [(google.api.field_behavior) = IMMUTABLE];
-		double ratio = 3 [(google.api.field_behavior) = IMMUTABLE];
-		string state = 4 [(google.api.field_behavior) = OUTPUT_ONLY];
-		oneof source { string a = 5 [(google.api.field_behavior) = REQUIRED]; string b = 6 [(google.api.field_behavior) = REQUIRED]; }`))
-	wantAll(t, s.warnings, "IMMUTABLE on id is left out", "IMMUTABLE on ratio is left out", "OUTPUT_ONLY on state is left out")
-	s.expect(t, rejected, `{}`)
-	for _, step := range []struct {
-		spec string
-		want int
-	}{
-		{`{"zone": "a", "disks": [{"id": "x", "size": 1.5}]}`, http.StatusCreated},
-		{`{"zone": "a", "disks": [{"id": "x", "size": 1.5}], "b": ""}`, http.StatusOK},
-		{`{"zone": "b", "disks": [{"id": "x", "size": 1.5}]}`, http.StatusUnprocessableEntity},
-		{`{"zone": "a", "disks": []}`, http.StatusUnprocessableEntity},
-	} {
-		body := `{"apiVersion": "` + s.apiVersion + `", "kind": "Box", "metadata": {"name": "one"}, "spec": ` + step.spec + `}`
-		if code, answer := s.send(t, http.MethodPatch, s.url+"/one?fieldManager=test", "application/apply-patch+yaml", body); code != step.want {
-			t.Errorf("%s: %d %s", step.spec, code, answer)
 		}
 	}
 }

@@ -1,14 +1,15 @@
 package crdgen
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/crdgen/annotation"
+	"berth.dev/berth/internal/crdgen/apiserver"
+	"berth.dev/berth/internal/crdgen/bufrules"
+	"berth.dev/berth/internal/crdgen/celrule"
 	"berth.dev/berth/internal/crdgen/diag"
 	"berth.dev/berth/internal/crdgen/openapi"
 	"berth.dev/berth/internal/crdgen/scalar"
@@ -23,7 +24,7 @@ type oneof struct {
 }
 
 // oneofsOf returns the oneofs of a message that restrict anything.
-func oneofsOf(message protoreflect.MessageDescriptor, info *messageInfo, rules *validate.MessageRules) []oneof {
+func oneofsOf(message protoreflect.MessageDescriptor, info *messageInfo, rules *validate.MessageRules, p fieldPath) []oneof {
 	var oneofs []oneof
 	for i := range message.Oneofs().Len() {
 		declared := message.Oneofs().Get(i)
@@ -34,7 +35,8 @@ func oneofsOf(message protoreflect.MessageDescriptor, info *messageInfo, rules *
 		for j := range declared.Fields().Len() {
 			names = append(names, string(declared.Fields().Get(j).Name()))
 		}
-		oneofs = append(oneofs, newOneof(diag.At(declared), info, names, annotation.OneofRequired(declared)))
+		required := annotation.OneofRequired(declared) && !p.ignoresRules
+		oneofs = append(oneofs, newOneof(diag.At(declared), info, names, required))
 	}
 	for _, rule := range rules.GetOneof() {
 		oneofs = append(oneofs, newOneof(info.at, info, rule.GetFields(), rule.GetRequired()))
@@ -55,10 +57,7 @@ func newOneof(at diag.Position, info *messageInfo, names []string, required bool
 	return group
 }
 
-func (b *builder) checkMessageRules(message protoreflect.MessageDescriptor, rules *validate.MessageRules) {
-	if len(rules.GetCel())+len(rules.GetCelExpression()) > 0 {
-		b.report.Warnf(diag.At(message), "the buf.validate rule cel on %s has no equivalent in a schema, and is left out; check it in your controller", message.Name())
-	}
+func (b *builder) checkOneofRules(message protoreflect.MessageDescriptor, rules *validate.MessageRules) {
 	for _, rule := range rules.GetOneof() {
 		for _, name := range rule.GetFields() {
 			if message.Fields().ByName(protoreflect.Name(name)) == nil {
@@ -77,58 +76,59 @@ func inOneofRule(field protoreflect.FieldDescriptor, rules *validate.MessageRule
 
 // exclusive enforces a group. Each group gets its own entry in `allOf`, so a
 // schema grows with the sum of their sizes and not the product.
-func (b *builder) exclusive(g oneof) *openapi.Schema {
+func (b *builder) exclusive(s *openapi.Schema, group oneof) *openapi.Schema {
 	var choices []*openapi.Schema
-	for _, member := range g.members {
-		choices = append(choices, b.isSet(member))
+	for _, member := range group.members {
+		choices = append(choices, b.isSet(s, member))
 	}
-	if !g.required {
+	if !group.required {
 		choices = append(choices, &openapi.Schema{Not: &openapi.Schema{AnyOf: slices.Clone(choices)}})
 	}
 	return &openapi.Schema{OneOf: choices}
 }
 
-func (b *builder) isSet(f *fieldInfo) *openapi.Schema {
-	s := &openapi.Schema{Required: f.names}
-	if len(f.names) > 1 {
-		s = hasAny(f.names)
+// isSet matches a message that has the field. One without presence must not be zero either.
+func (b *builder) isSet(message *openapi.Schema, f *fieldInfo) *openapi.Schema {
+	names := spellingsIn(message, f)
+	if len(names) == 0 {
+		// The field is part of the envelope.
+		names = f.names
+	}
+	s := &openapi.Schema{Required: names}
+	if len(names) > 1 {
+		s = hasAny(names)
+	}
+	for _, name := range names {
+		if !f.HasPresence() {
+			s.Set(name, scalar.NonZero(f.FieldDescriptor))
+		}
 	}
 	if b.dialect == scalar.Plain {
-		s.Type = openapi.Object // Or null would satisfy every `required`.
+		// Or null would satisfy every `required`.
+		s.Type = openapi.Object
 	}
 	return s
 }
 
-func hasAny(names []string) *openapi.Schema {
-	s := &openapi.Schema{}
-	for _, name := range names {
-		s.AnyOf = append(s.AnyOf, &openapi.Schema{Required: []string{name}})
-	}
-	return s
-}
-
-// excludeAtRoot enforces a group with CEL, as the root takes no `allOf`. CEL's
+// excludeAtRoot enforces a oneof with CEL, as the root takes no `allOf`. CEL's
 // cost is no worry here, since no list multiplies it.
-func (b *builder) excludeAtRoot(root *openapi.Schema, g oneof) {
-	var counts, names []string
-	for _, member := range g.members {
-		name := member.names[0]
-		identifier, ok := celIdentifier(name)
-		if !ok || !visibleToCEL(root.Properties[name]) {
-			b.report.Warnf(g.at, "this oneof is not enforced: at the root that takes CEL, which cannot see %s; move the oneof into spec", name)
-			return
-		}
-		counts = append(counts, fmt.Sprintf("(has(self.%s) ? 1 : 0)", identifier))
-		names = append(names, name)
+func (b *builder) excludeAtRoot(root *openapi.Schema, group oneof) {
+	var names []string
+	for _, member := range group.members {
+		names = append(names, string(member.Name()))
 	}
-	test := " <= 1"
-	demand := "at most"
-	if g.required {
-		test = " == 1"
-		demand = "exactly"
+	demand := atMostOne
+	if group.required {
+		demand = exactlyOne
 	}
-	root.Validations = append(root.Validations, openapi.Validation{
-		Rule:    strings.Join(counts, " + ") + test,
-		Message: fmt.Sprintf("set %s one of %s", demand, strings.Join(names, ", ")),
-	})
+	rule := countPresent("this.%s", names, demand)
+	expression := bufrules.Expression{Text: rule.Rule, Message: rule.Message, Generated: true}
+	b.queue(apiserver.Rule{
+		Schema:   root,
+		At:       group.at,
+		Name:     "this oneof, which takes CEL unless it is moved into spec,",
+		Bounds:   apiserver.RuleBounds,
+		Priority: priorityStructure,
+		Variants: func() ([]celrule.Variant, error) { return b.translator.Protovalidate(root, expression, false) },
+	}, fieldPath{})
 }

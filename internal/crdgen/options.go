@@ -15,6 +15,8 @@ type Options struct {
 	Schemaless        bool
 	GenerateMergeKeys bool
 	JSONNames         bool
+	// Markers reads kubebuilder's markers from comments.
+	Markers bool
 	// ProtojsonKubernetesTypes treats Kubernetes' own types as ordinary messages.
 	ProtojsonKubernetesTypes bool
 	// RecursionDepth is how many times a type is spelt out again inside itself.
@@ -38,6 +40,7 @@ func (o *Options) Bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Schemaless, "schemaless", false, "make spec and status opaque")
 	flags.BoolVar(&o.GenerateMergeKeys, "generate-merge-keys", false, "give a fake key to each merged list of messages that has none")
 	flags.BoolVar(&o.JSONNames, "json-names", false, "name fields in lowerCamelCase, or by their json_name")
+	flags.BoolVar(&o.Markers, "markers", false, "read +kubebuilder markers from comments, and keep markers out of descriptions")
 	flags.BoolVar(&o.ProtojsonKubernetesTypes, "protojson-kubernetes-types", false, "give Kubernetes' own types the form that protojson prints, not that of a manifest")
 	flags.UintVar(&o.RecursionDepth, "recursion-depth", 0, "spell out a type inside itself `N` more times")
 	flags.BoolVar(&o.NoDescriptions, "no-descriptions", false, "leave out all descriptions")

@@ -61,7 +61,8 @@ func ruleSource() string {
 		message Choice { option (buf.validate.message).oneof = {fields: ["c", "d"]}; string c = 3; string d = 4;
 			oneof pick { option (buf.validate.oneof).required = true; string a = 1; string b = 2; } }`
 	for i, c := range ruleCases {
-		fields += fmt.Sprintf("\n%s f%d = %d [(buf.validate.field) = {%s}];", c.fieldType, i, i+1, c.rules)
+		// Each has a message of its own, since a field whose zero breaks its rules is required.
+		fields += fmt.Sprintf("\nmessage C%[1]d { %[2]s f = 1 [(buf.validate.field) = {%[3]s}]; } C%[1]d c%[1]d = %[4]d;", i, c.fieldType, c.rules, i+1)
 	}
 	return withSpec(fields)
 }
@@ -71,7 +72,7 @@ func forEachRuleCase(t *testing.T, check func(t *testing.T, spec string, valid b
 		t.Run(c.fieldType+" "+c.rules, func(t *testing.T) {
 			valid := strings.Fields(c.valid)
 			for _, value := range strings.Fields(c.valid + " " + c.invalid) {
-				check(t, fmt.Sprintf(`{"f%d": %s}`, i, value), slices.Contains(valid, value))
+				check(t, fmt.Sprintf(`{"c%d": {"f": %s}}`, i, value), slices.Contains(valid, value))
 			}
 		})
 	}
@@ -86,7 +87,7 @@ func TestServerEnforcesBufValidateRules(t *testing.T) {
 	forEachRuleCase(t, func(t *testing.T, spec string, valid bool) {
 		s.expect(t, map[bool]verdict{true: kept, false: rejected}[valid], spec)
 	})
-	s.expect(t, kept, `{"f6": "999"}`, `{"f10": "Infinity"}`, `{"f20": null}`, `{"f29": 7}`)
+	s.expect(t, kept, `{"c6": {"f": "999"}}`, `{"c10": {"f": "Infinity"}}`, `{"c20": {"f": null}}`, `{"c29": {"f": 7}}`)
 }
 
 func TestValuesSchemaEnforcesBufValidateRules(t *testing.T) {
@@ -149,16 +150,63 @@ func valuesValidator(t *testing.T, source string, args ...string) *jsonschema.Sc
 	return schema
 }
 
-func TestRuleWithNoEquivalentGetsAWarning(t *testing.T) {
-	b := build(t, withSpec(`option (buf.validate.message).cel = {id: "x" expression: "true"};
-		google.protobuf.Duration wait = 1 [(buf.validate.field).duration.gt = {seconds: 1}];
-		string name = 2 [(buf.validate.field) = {cel: {id: "y" expression: "true"} string: {max_bytes: 9 pattern: "(" example: "a"}}];
-		map<string, string> labels = 3 [(buf.validate.field).map = {keys: {string: {min_len: 1}} values: {string: {address: true}}}];
-		int32 count = 4 [(buf.validate.field).string.min_len = 1];
-		repeated string tags = 5 [(buf.validate.field).repeated.unique = true, (protoc_gen_crd.k8s_topology) = KT_ATOMIC];`))
-	rules := []string{"cel on Spec", "duration.gt on wait", "cel on name", "string.max_bytes on name", "string.pattern on name",
-		"map.keys on labels", "map.values.string.address on labels", "string.min_len on count", "repeated.unique on tags"}
-	if wantAll(t, b.warnings, rules...); strings.Count(b.warnings, "in.proto:") != len(rules) {
-		t.Errorf("want %d warnings:\n%s", len(rules), b.warnings)
+func TestRuleThatCannotBeCarriedGetsItsPlaceAndAFix(t *testing.T) {
+	cel := func(fieldType, expression string) string {
+		return fmt.Sprintf(`%s f = 1 [(buf.validate.field).cel = {id: "mine" expression: %q}];`, fieldType, expression)
 	}
+	for want, fields := range map[string]string{
+		"has no clock; check it in your controller":                            `google.protobuf.Timestamp f = 1 [(buf.validate.field).timestamp.lt_now = true];`,
+		"cannot decode base64; use a string":                                   `bytes f = 1 [(buf.validate.field).bytes.pattern = "a"];`,
+		"write it in the RE2 syntax":                                           `string f = 1 [(buf.validate.field).string = {pattern: "(" example: "a"}];`,
+		"use the rules of the field's own type":                                `int32 f = 1 [(buf.validate.field).string.min_len = 1];`,
+		"needs the list to be KT_SET":                                          `repeated string f = 1 [(buf.validate.field).repeated.unique = true, (protoc_gen_crd.k8s_topology) = KT_ATOMIC];`,
+		`cel "mine" on f is left out at spec.f: the server's CEL has no clock`: cel("google.protobuf.Timestamp", "this < now"),
+		"protovalidate cannot compile it: found no matching overload":          cel("int32", "this + 'a' == 1"),
+		"protovalidate cannot compile it: Syntax error":                        cel("int32", "this >"),
+		"make it give a bool or a string":                                      cel("int32", "this"),
+		"use a rule such as bytes.prefix":                                      cel("bytes", "this == b'a'"),
+		"use a Struct or a message":                                            cel("google.protobuf.Value", "this != null"),
+		"raise recursion-depth":                                                cel("Spec", "has(this.f)"),
+		"the server cannot compile it":                                         cel("int32", "[1, 'a'].size() == this"),
+		"add repeated.max_items on spec.f, string.max_len on spec.f[*]":        cel("repeated string", "this.all(s, s.contains('a'))"),
+		"lower string.max_len on spec.f":                                       `string f = 1 [(buf.validate.field) = {string: {max_len: 3000000} cel_expression: "this.isUri()"}];`,
+	} {
+		t.Run(want, func(t *testing.T) {
+			warnings := build(t, withSpec(fields)).warnings
+			wantAll(t, warnings, "in.proto:2:", want)
+			if strings.Count(warnings, "\n") != 1 {
+				t.Errorf("want one warning:\n%s", warnings)
+			}
+		})
+	}
+}
+
+func TestValuesSchemaWarnsOfCEL(t *testing.T) {
+	var report diag.Report
+	source := withSpec(`google.protobuf.Duration wait = 1 [(buf.validate.field).duration.gt = {seconds: 1}];`)
+	if _, err := crdgen.ValuesSchema(compiled(t, source), "Spec", crdgen.Options{}, &report); err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, fmt.Sprint(report.Warnings), "in.proto:2:", "duration.gt on wait is left out: it takes CEL")
+}
+
+func TestIgnoreAlwaysSwitchesOffTheRulesInsideOneField(t *testing.T) {
+	t.Parallel()
+	s := install(t, withSpec(`message Port { int32 number = 1 [(buf.validate.field).int32.lte = 9]; }
+		message Address {
+			option (buf.validate.message).cel_expression = "this.host != 'bad'";
+			string host = 1 [(buf.validate.field).required = true];
+			Port port = 2;
+			oneof kind { option (buf.validate.oneof).required = true; bool inner = 3; bool outer = 4; }
+		}
+		Address draft = 1 [(buf.validate.field).ignore = IGNORE_ALWAYS];
+		repeated Address drafts = 2 [(buf.validate.field).repeated.items.ignore = IGNORE_ALWAYS];
+		map<string, Address> named = 3 [(buf.validate.field).ignore = IGNORE_ALWAYS];
+		Address live = 4;`))
+	for _, address := range []string{`{"inner": true}`, `{"host": "a"}`, `{"host": "bad", "inner": true}`, `{"host": "a", "inner": true, "port": {"number": 10}}`} {
+		s.expect(t, kept, `{"draft": `+address+`, "drafts": [`+address+`], "named": {"a": `+address+`}}`)
+		s.expect(t, rejected, `{"live": `+address+`}`)
+	}
+	s.expect(t, kept, `{"live": {"host": "a", "inner": true}}`)
+	s.expect(t, rejected, `{"draft": {"port": {"number": "x"}}}`, `{"draft": {"inner": true, "outer": true}}`)
 }

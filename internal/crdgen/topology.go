@@ -2,17 +2,24 @@ package crdgen
 
 import (
 	"errors"
-	"fmt"
 
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 
 	"berth.dev/berth/internal/crdgen/annotation"
+	"berth.dev/berth/internal/crdgen/marker"
 	"berth.dev/berth/internal/crdgen/openapi"
-	"berth.dev/berth/internal/crdgen/scalar"
 	crdpb "berth.dev/berth/proto/protoc_gen_crd"
 )
 
 type topologyRule = hintRule[crdpb.K8STopology]
+
+// markedTopologies has the values of +listType and +mapType.
+var markedTopologies = map[string]crdpb.K8STopology{
+	"atomic":   crdpb.K8STopology_KT_ATOMIC,
+	"granular": crdpb.K8STopology_KT_GRANULAR,
+	"set":      crdpb.K8STopology_KT_SET,
+	"map":      crdpb.K8STopology_KT_MAP,
+}
 
 // applyTopology tells server-side apply how managers share a field.
 func (b *builder) applyTopology(s *openapi.Schema, f *fieldInfo, p fieldPath) {
@@ -30,11 +37,28 @@ func (b *builder) applyTopology(s *openapi.Schema, f *fieldInfo, p fieldPath) {
 		}
 	}
 	write(s, whole)
+	if whole == nil {
+		b.applyMarkedTopology(s, f, p)
+	}
 	if b.topologies.byPath[p.name] == nil {
 		write(s.Element(), values)
 	}
 	if s.UniqueItems {
 		b.keepUnique(s, f)
+	}
+}
+
+// applyMarkedTopology only warns of a misfit, since a marker may be in a file of someone else's.
+func (b *builder) applyMarkedTopology(s *openapi.Schema, f *fieldInfo, p fieldPath) {
+	for _, name := range []marker.Name{marker.ListType, marker.MapType} {
+		m := f.markers.Last(name)
+		// Kubernetes marks bytes as an atomic list, which any scalar is already.
+		if m == nil || m.Text == "atomic" && s.Type != openapi.Array && s.Type != openapi.Object {
+			continue
+		}
+		if err := b.writeTopology(s, markedTopologies[m.Text], f, p); err != nil {
+			m.LeaveOut(b.report, err.Error())
+		}
 	}
 }
 
@@ -69,57 +93,25 @@ func makeSet(s *openapi.Schema) error {
 	}
 	s.ListType = "set"
 	if s.Items.Type == openapi.Object {
-		s.Items.MapType = "atomic" // The server demands it of a set's members.
+		// The server demands it of a set's members.
+		s.Items.MapType = "atomic"
 	}
 	return nil
 }
 
-func (b *builder) makeListMap(s *openapi.Schema, f *fieldInfo, p fieldPath) error {
-	message := b.messageOf(f.FieldDescriptor)
-	if message == nil {
-		return errors.New("its items have no fields to be a key; use KT_SET")
-	}
-	patch, _ := b.patchRules(f, p)
-	if patch == nil || patch.hint.GetMergeKey() == "" {
-		return errors.New("it has no key; name one with merge_key in a k8s_patch for the same field")
-	}
-	key := b.findField(message, patch.hint.GetMergeKey())
-	if key == nil {
-		return errors.New(b.noSuchField(message, patch.hint.GetMergeKey()))
-	}
-	if annotation.OfField(key).ClientOnly {
-		return fmt.Errorf("its key %s is client-only; choose one that the server stores", key.Name())
-	}
-	// Built afresh, as a key must not be nullable, and a cut item has no properties.
-	var schema *openapi.Schema
-	for _, candidate := range b.infoOf(message).fields {
-		if candidate.FullName() == key.FullName() && candidate.collection == nil && candidate.scalar != nil && !scalar.TakesNull(key) {
-			schema = candidate.scalar.Copy()
-		}
-	}
-	if schema == nil || schema.Type == openapi.Object || schema.Type == openapi.Array {
-		return fmt.Errorf("its key %s is not a scalar; choose another merge_key", key.Name())
-	}
-	name := b.nameOf(key)
-	if existing := s.Items.Properties[name]; existing != nil {
-		schema.Description = existing.Description
-	}
-	s.Items.Set(name, schema)
-	s.Items.Require(name)
-	s.ListType = "map"
-	s.ListMapKeys = []string{name}
-	return nil
-}
-
-// keepUnique expresses buf.validate's repeated.unique as a set, the only form that a server takes.
+// keepUnique expresses unique items as a set, the only form that a server takes.
 func (b *builder) keepUnique(s *openapi.Schema, f *fieldInfo) {
 	s.UniqueItems = false
 	isUnique := s.ListType == "set" || s.ListType == "map"
 	if s.ListType == "" {
 		isUnique = makeSet(s) == nil
 	}
-	if !isUnique {
-		b.report.Warnf(annotation.AtOption(f.FieldDescriptor, validate.E_Field),
-			"the buf.validate rule repeated.unique on %s needs the list to be KT_SET, and is left out; check it in your controller", f.Name())
+	const why = "it needs the list to be KT_SET; check it in your controller"
+	switch m := f.markers.Last(marker.UniqueItems); {
+	case isUnique:
+	case m != nil:
+		m.LeaveOut(b.report, why)
+	default:
+		b.report.Warnf(annotation.AtOption(f.FieldDescriptor, validate.E_Field), "the buf.validate rule repeated.unique on %s is left out: %s", f.Name(), why)
 	}
 }

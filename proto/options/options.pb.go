@@ -1023,6 +1023,14 @@ var file_protoc_gen_crd_options_proto_extTypes = []protoimpl.ExtensionInfo{
 		Tag:           "varint,73394824,opt,name=k8s_topology,enum=protoc_gen_crd.K8STopology",
 		Filename:      "protoc_gen_crd/options.proto",
 	},
+	{
+		ExtendedType:  (*descriptorpb.FieldOptions)(nil),
+		ExtensionType: (*string)(nil),
+		Field:         73394900,
+		Name:          "protoc_gen_crd.k8s_default",
+		Tag:           "bytes,73394900,opt,name=k8s_default",
+		Filename:      "protoc_gen_crd/options.proto",
+	},
 }
 
 // Extension fields to descriptorpb.MessageOptions.
@@ -1047,6 +1055,11 @@ var (
 	//
 	// optional protoc_gen_crd.K8sTopology k8s_topology = 73394824;
 	E_K8STopology = &file_protoc_gen_crd_options_proto_extTypes[3]
+	// What the API server fills in when the field is absent: the text of a
+	// string, or else JSON or a bare word, such as "3", "FAST" or "[\"a\"]".
+	//
+	// optional string k8s_default = 73394900;
+	E_K8SDefault = &file_protoc_gen_crd_options_proto_extTypes[4]
 )
 
 var File_protoc_gen_crd_options_proto protoreflect.FileDescriptor
@@ -1156,7 +1169,9 @@ const file_protoc_gen_crd_options_proto_rawDesc = "" +
 	"\ak8s_crd\x12\x1f.google.protobuf.MessageOptions\x18\x85\xd5\xff\" \x01(\v2\x16.protoc_gen_crd.K8sCRDR\x06k8sCrd:W\n" +
 	"\tk8s_patch\x12\x1d.google.protobuf.FieldOptions\x18\x86\xd5\xff\" \x01(\v2\x18.protoc_gen_crd.K8sPatchR\bk8sPatch:T\n" +
 	"\x06schema\x12\x1d.google.protobuf.FieldOptions\x18\x87\xd5\xff\" \x01(\x0e2\x1a.protoc_gen_crd.SchemaSideR\x06schema:`\n" +
-	"\fk8s_topology\x12\x1d.google.protobuf.FieldOptions\x18\x88\xd5\xff\" \x01(\x0e2\x1b.protoc_gen_crd.K8sTopologyR\vk8sTopologyB=\n" +
+	"\fk8s_topology\x12\x1d.google.protobuf.FieldOptions\x18\x88\xd5\xff\" \x01(\x0e2\x1b.protoc_gen_crd.K8sTopologyR\vk8sTopology:A\n" +
+	"\vk8s_default\x12\x1d.google.protobuf.FieldOptions\x18\xd4\xd5\xff\" \x01(\tR\n" +
+	"k8sDefaultB=\n" +
 	"\rdev.berth.crdP\x01Z*berth.dev/berth/proto/protoc_gen_crd;crdpbb\x06proto3"
 
 var (
@@ -1206,14 +1221,15 @@ var file_protoc_gen_crd_options_proto_depIdxs = []int32{
 	14, // 12: protoc_gen_crd.k8s_patch:extendee -> google.protobuf.FieldOptions
 	14, // 13: protoc_gen_crd.schema:extendee -> google.protobuf.FieldOptions
 	14, // 14: protoc_gen_crd.k8s_topology:extendee -> google.protobuf.FieldOptions
-	5,  // 15: protoc_gen_crd.k8s_crd:type_name -> protoc_gen_crd.K8sCRD
-	9,  // 16: protoc_gen_crd.k8s_patch:type_name -> protoc_gen_crd.K8sPatch
-	3,  // 17: protoc_gen_crd.schema:type_name -> protoc_gen_crd.SchemaSide
-	4,  // 18: protoc_gen_crd.k8s_topology:type_name -> protoc_gen_crd.K8sTopology
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	15, // [15:19] is the sub-list for extension type_name
-	11, // [11:15] is the sub-list for extension extendee
+	14, // 15: protoc_gen_crd.k8s_default:extendee -> google.protobuf.FieldOptions
+	5,  // 16: protoc_gen_crd.k8s_crd:type_name -> protoc_gen_crd.K8sCRD
+	9,  // 17: protoc_gen_crd.k8s_patch:type_name -> protoc_gen_crd.K8sPatch
+	3,  // 18: protoc_gen_crd.schema:type_name -> protoc_gen_crd.SchemaSide
+	4,  // 19: protoc_gen_crd.k8s_topology:type_name -> protoc_gen_crd.K8sTopology
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	16, // [16:20] is the sub-list for extension type_name
+	11, // [11:16] is the sub-list for extension extendee
 	0,  // [0:11] is the sub-list for field type_name
 }
 
@@ -1238,7 +1254,7 @@ func file_protoc_gen_crd_options_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_protoc_gen_crd_options_proto_rawDesc), len(file_protoc_gen_crd_options_proto_rawDesc)),
 			NumEnums:      5,
 			NumMessages:   8,
-			NumExtensions: 4,
+			NumExtensions: 5,
 			NumServices:   0,
 		},
 		GoTypes:           file_protoc_gen_crd_options_proto_goTypes,

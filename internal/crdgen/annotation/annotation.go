@@ -73,17 +73,24 @@ type Field struct {
 	Topology   crdpb.K8STopology
 	Rules      *validate.FieldRules
 	Behaviors  []annotations.FieldBehavior
+	// DefaultText is the option k8s_default, or nil.
+	DefaultText *string
 }
 
 // OfField reads a field's options.
 func OfField(field protoreflect.FieldDescriptor) Field {
 	options := reread(field, &descriptorpb.FieldOptions{})
+	var defaultText *string
+	if proto.HasExtension(options, crdpb.E_K8SDefault) {
+		defaultText = new(proto.GetExtension(options, crdpb.E_K8SDefault).(string))
+	}
 	return Field{
-		ClientOnly: proto.GetExtension(options, crdpb.E_Schema) == crdpb.SchemaSide_SS_CLIENT,
-		Patch:      proto.GetExtension(options, crdpb.E_K8SPatch).(*crdpb.K8SPatch),
-		Topology:   proto.GetExtension(options, crdpb.E_K8STopology).(crdpb.K8STopology),
-		Rules:      proto.GetExtension(options, validate.E_Field).(*validate.FieldRules),
-		Behaviors:  proto.GetExtension(options, annotations.E_FieldBehavior).([]annotations.FieldBehavior),
+		DefaultText: defaultText,
+		ClientOnly:  proto.GetExtension(options, crdpb.E_Schema) == crdpb.SchemaSide_SS_CLIENT,
+		Patch:       proto.GetExtension(options, crdpb.E_K8SPatch).(*crdpb.K8SPatch),
+		Topology:    proto.GetExtension(options, crdpb.E_K8STopology).(crdpb.K8STopology),
+		Rules:       proto.GetExtension(options, validate.E_Field).(*validate.FieldRules),
+		Behaviors:   proto.GetExtension(options, annotations.E_FieldBehavior).([]annotations.FieldBehavior),
 	}
 }
 
@@ -92,9 +99,19 @@ func AtOption(field protoreflect.FieldDescriptor, option protoreflect.ExtensionT
 	return diag.At(field, fieldOptions, int32(option.TypeDescriptor().Number()))
 }
 
+// AtMessageOption returns where a message sets an option.
+func AtMessageOption(message protoreflect.MessageDescriptor, option protoreflect.ExtensionType) diag.Position {
+	return diag.At(message, messageOptions, int32(option.TypeDescriptor().Number()))
+}
+
 // MessageRules returns a message's buf.validate rules, or nil.
 func MessageRules(message protoreflect.MessageDescriptor) *validate.MessageRules {
 	return proto.GetExtension(reread(message, &descriptorpb.MessageOptions{}), validate.E_Message).(*validate.MessageRules)
+}
+
+// PredefinedRules returns the CEL that an extension of buf.validate's rules stands for, or nil.
+func PredefinedRules(rule protoreflect.FieldDescriptor) *validate.PredefinedRules {
+	return proto.GetExtension(reread(rule, &descriptorpb.FieldOptions{}), validate.E_Predefined).(*validate.PredefinedRules)
 }
 
 // OneofRequired reports whether buf.validate demands that a member is set.

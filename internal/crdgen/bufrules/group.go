@@ -33,6 +33,15 @@ func (g Group) Take(rule protoreflect.Name) (protoreflect.Value, bool) {
 	return g.Peek(rule)
 }
 
+// Chosen returns the name of the rule that is set in one of the group's oneofs, or "".
+func (g Group) Chosen(oneof protoreflect.Name) protoreflect.Name {
+	declared := g.message.Descriptor().Oneofs().ByName(oneof)
+	if declared == nil || g.message.WhichOneof(declared) == nil {
+		return ""
+	}
+	return g.message.WhichOneof(declared).Name()
+}
+
 // Flag takes a boolean rule.
 func (g Group) Flag(rule protoreflect.Name) bool {
 	value, ok := g.Take(rule)

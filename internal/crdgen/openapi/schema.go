@@ -105,6 +105,14 @@ func (s *Schema) Element() *Schema {
 	return s.Items
 }
 
+// HasType reports whether the value, or each element of it, has a type. The server's CEL sees no other.
+func (s *Schema) HasType() bool {
+	if element := s.Element(); element != nil {
+		return element.HasType()
+	}
+	return s.Type != "" || s.IntOrString
+}
+
 // Copy returns a schema that can be edited and appended to. Children are shared.
 func (s *Schema) Copy() *Schema {
 	c := *s
@@ -132,6 +140,27 @@ func (s *Schema) Forbid(other *Schema) {
 		return
 	}
 	s.AllOf = append(s.AllOf, &Schema{Not: other})
+}
+
+// Demand demands that the value fits other too, which has only a pattern, `not` and `anyOf`.
+func (s *Schema) Demand(other *Schema) {
+	if other.Pattern != "" {
+		s.Match(string(other.Pattern))
+	}
+	if other.Not != nil {
+		s.Forbid(other.Not)
+	}
+	if other.AnyOf != nil {
+		s.Either(other.AnyOf...)
+	}
+}
+
+// Smaller returns the tighter of two upper limits. The first may be nil, for none.
+func Smaller(limit *int64, other int64) *int64 {
+	if limit != nil && *limit < other {
+		return limit
+	}
+	return &other
 }
 
 // Either demands that the value fits one of the choices, or more.

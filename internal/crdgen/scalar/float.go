@@ -39,7 +39,7 @@ func (v value) float() *openapi.Schema {
 	rules := v.typeRules()
 	ranges := floatRanges(rules)
 	s := &openapi.Schema{Type: openapi.Number}
-	if pattern := floatStrings(rules, ranges); pattern != "" && v.dialect != Plain {
+	if pattern := v.floatStrings(rules, ranges); pattern != "" && v.dialect != Plain {
 		s = numberOrString(pattern, v.dialect)
 	}
 	if v.field.Kind() == protoreflect.FloatKind {
@@ -64,11 +64,13 @@ func (v value) limitToFloat32(s *openapi.Schema) {
 
 // floatStrings returns the pattern of the strings that pass the rules, or "".
 // A numeric string cannot be compared, so a field with rules takes none.
-func floatStrings(rules bufrules.Group, ranges []interval) string {
+func (v value) floatStrings(rules bufrules.Group, ranges []interval) string {
 	_, hasChoices := rules.Choices()
 	switch {
 	case rules.Flag("finite") || hasChoices:
 		return ""
+	case ranges == nil && (v.rules.NonZero || rules.List("not_in") != nil):
+		return `^(NaN|-?Infinity)$`
 	case ranges == nil:
 		return floatPattern
 	}

@@ -2,7 +2,6 @@ package scalar
 
 import (
 	"math/big"
-	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -15,62 +14,38 @@ import (
 // bound to an int64 to compare it with a whole number, so a larger one wraps.
 const largestBound = 9223372036854774784
 
-func (v value) integer(all intset.Set, format string) *openapi.Schema {
+// integersOf returns the range of a kind of integer.
+func integersOf(kind protoreflect.Kind) intset.Set {
+	switch kind {
+	case protoreflect.Uint32Kind, protoreflect.Fixed32Kind:
+		return intset.Unsigned(32)
+	case protoreflect.Uint64Kind, protoreflect.Fixed64Kind:
+		return intset.Unsigned(64)
+	case protoreflect.Int64Kind, protoreflect.Sint64Kind, protoreflect.Sfixed64Kind:
+		return intset.Signed(64)
+	default:
+		return intset.Signed(32)
+	}
+}
+
+func (v value) integer(format string) *openapi.Schema {
 	s := &openapi.Schema{Type: openapi.Integer, Format: format}
-	limitNumbers(s, v.allowed(all))
+	limitNumbers(s, v.allowed(integersOf(v.field.Kind())))
 	return s
 }
 
 // longInteger is a 64-bit integer, which protojson prints as a string.
-func (v value) longInteger(all intset.Set) *openapi.Schema {
+func (v value) longInteger() *openapi.Schema {
 	if v.dialect == Plain {
-		return v.integer(all, "int64")
+		return v.integer("int64")
 	}
 	s := &openapi.Schema{IntOrString: true}
-	allowed := v.allowed(all)
+	allowed := v.allowed(integersOf(v.field.Kind()))
 	limitNumbers(s, allowed)
 	if len(allowed) > 0 {
 		s.Match("^" + allowed.Pattern() + "$")
 	}
 	return s
-}
-
-// enum does without the `enum` keyword on a server, which compares after
-// converting, and so takes 65 for "A".
-func (v value) enum() *openapi.Schema {
-	names, numbers := v.enumMembers()
-	if v.dialect == Plain {
-		s := &openapi.Schema{Type: openapi.String}
-		limitStrings(s, names)
-		return s
-	}
-	s := &openapi.Schema{IntOrString: true}
-	s.Match("^(" + strings.Join(names, "|") + ")$")
-	if names == nil {
-		s.MinLength = 1 // The pattern matches only "", so no string is left.
-	}
-	limitNumbers(s, numbers)
-	return s
-}
-
-// enumMembers returns the names and the numbers that pass the rules.
-func (v value) enumMembers() (names []string, numbers intset.Set) {
-	numbers = v.allowed(intset.Signed(32))
-	var declared []*big.Int
-	values := v.field.Enum().Values()
-	for i := range values.Len() {
-		number := big.NewInt(int64(values.Get(i).Number()))
-		if numbers.Has(number) {
-			names = append(names, string(values.Get(i).Name()))
-			declared = append(declared, number)
-		}
-	}
-	definedOnly := v.typeRules().Flag("defined_only")
-	isOpen := v.dialect == Permissive && !v.field.Enum().IsClosed()
-	if definedOnly || !isOpen {
-		numbers = intset.Of(declared...)
-	}
-	return names, numbers
 }
 
 // allowed returns the members of all, a single span, that pass the rules.

@@ -1,15 +1,16 @@
 // Package scalar builds the schemas of values that have no fields of their own
 // in JSON: scalars, enums and well-known types, narrowed by their buf.validate rules.
 //
-// Schema (scalar.go) picks by kind, and each kind has a file: integer.go (with
-// enums), float.go, text.go (strings and bytes) and wellknown.go.
+// Schema (scalar.go) picks by kind, and each kind has a file: integer.go,
+// enum.go, float.go, text.go, bytes.go, time.go, fieldmask.go and wellknown.go.
+// kubernetes.go has Kubernetes' own types, keys.go the keys of a map, and zero.go
+// tells a zero from a value. A rule that takes CEL is left with the bufrules.Rules.
 package scalar
 
 import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/crdgen/bufrules"
-	"berth.dev/berth/internal/crdgen/intset"
 	"berth.dev/berth/internal/crdgen/openapi"
 )
 
@@ -56,13 +57,11 @@ func (v value) schema() *openapi.Schema {
 	case protoreflect.BytesKind:
 		return v.orEmpty(&openapi.Schema{Type: openapi.String, Pattern: base64Pattern}, v.narrowBytes)
 	case protoreflect.Int32Kind, protoreflect.Sint32Kind, protoreflect.Sfixed32Kind:
-		return v.integer(intset.Signed(32), "int32")
+		return v.integer("int32")
 	case protoreflect.Uint32Kind, protoreflect.Fixed32Kind:
-		return v.integer(intset.Unsigned(32), "int64")
-	case protoreflect.Int64Kind, protoreflect.Sint64Kind, protoreflect.Sfixed64Kind:
-		return v.longInteger(intset.Signed(64))
-	case protoreflect.Uint64Kind, protoreflect.Fixed64Kind:
-		return v.longInteger(intset.Unsigned(64))
+		return v.integer("int64")
+	case protoreflect.Int64Kind, protoreflect.Sint64Kind, protoreflect.Sfixed64Kind, protoreflect.Uint64Kind, protoreflect.Fixed64Kind:
+		return v.longInteger()
 	case protoreflect.FloatKind, protoreflect.DoubleKind:
 		return v.float()
 	case protoreflect.EnumKind:
@@ -99,6 +98,8 @@ func (v value) orEmpty(s *openapi.Schema, narrow func(*openapi.Schema, bufrules.
 	if v.rules.ZeroPasses && rules.Exists() {
 		narrowed := &openapi.Schema{}
 		narrow(narrowed, rules)
+		// The server estimates the cost of CEL by the outer maxLength alone.
+		s.MaxLength = narrowed.MaxLength
 		s.Either(&openapi.Schema{MaxLength: new(int64(0))}, narrowed)
 		return s
 	}

@@ -1,36 +1,17 @@
 package scalar
 
 import (
+	"fmt"
 	"regexp"
+	"strings"
 
+	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/crdgen/bufrules"
 	"berth.dev/berth/internal/crdgen/openapi"
+	"berth.dev/berth/internal/crdgen/strformat"
 )
-
-// base64Pattern takes either alphabet but not a mixture, padded or not.
-const base64Pattern = `^(([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}(==)?|[A-Za-z\d+/]{3}=?)?|([\w-]{4})*([\w-]{2}(==)?|[\w-]{3}=?)?)$`
-
-const hostLabel = `[A-Za-z\d]([A-Za-z\d-]{0,61}[A-Za-z\d])?`
-
-// The server's own email, hostname and uuid formats differ from protovalidate's.
-var stringShapes = []struct {
-	rule    protoreflect.Name
-	pattern string
-	formats []string
-}{
-	{rule: "email", pattern: "^[\\w.!#$%&'*+/=?^`{|}~-]+@" + hostLabel + `(\.` + hostLabel + `)*$`},
-	{rule: "hostname", pattern: `^(` + hostLabel + `\.)*` + hostLabel + `\.?$`},
-	{rule: "uuid", pattern: `^[\da-fA-F]{8}(-[\da-fA-F]{4}){3}-[\da-fA-F]{12}$`},
-	{rule: "tuuid", pattern: `^[\da-fA-F]{32}$`},
-	{rule: "ulid", pattern: `^[0-7][\dA-HJKMNP-TV-Za-hjkmnp-tv-z]{25}$`},
-	{rule: "uri", pattern: `^[A-Za-z][A-Za-z\d+.-]*:([\w.~:/?#\[\]@!$&'()*+,;=-]|%[\da-fA-F]{2})*$`},
-	{rule: "ip", formats: []string{"ipv4", "ipv6"}},
-	{rule: "ipv4", pattern: `^[\d.]+$`, formats: []string{"ipv4"}},
-	{rule: "ipv6", formats: []string{"ipv6"}},
-	{rule: "ip_with_prefixlen", pattern: `^[\da-fA-F:.]+/\d{1,3}$`, formats: []string{"cidr"}},
-}
 
 func (v value) narrowString(s *openapi.Schema, rules bufrules.Group) {
 	s.MinLength, s.MaxLength = lengths(rules)
@@ -43,17 +24,9 @@ func (v value) narrowString(s *openapi.Schema, rules bufrules.Group) {
 		s.Forbid(forbidden)
 	}
 	matchParts(s, rules)
-	for _, shape := range stringShapes {
-		if !rules.Flag(shape.rule) {
-			continue
-		}
-		if shape.pattern != "" {
-			s.Match(shape.pattern)
-		}
-		if shape.formats != nil {
-			v.limitFormat(s, shape.formats...)
-		}
-	}
+	matchWellKnown(s, rules)
+	matchHeader(s, rules)
+	limitEncodedLength(s, rules)
 }
 
 func matchParts(s *openapi.Schema, rules bufrules.Group) {
@@ -78,44 +51,88 @@ func matchParts(s *openapi.Schema, rules bufrules.Group) {
 	}
 }
 
-// limitFormat keeps `format` apart from `type` on a server, which lets any list
-// pass for a string that has both.
-func (v value) limitFormat(s *openapi.Schema, formats ...string) {
-	if v.dialect == Plain && len(formats) == 1 {
-		s.Format = formats[0]
+// matchWellKnown applies a rule such as `email` or `ip_prefix`. A string has at most one.
+func matchWellKnown(s *openapi.Schema, rules bufrules.Group) {
+	rule := rules.Chosen("well_known")
+	// A prefix is an address with a length, whose host bits are zero.
+	family, isPrefix := strings.CutSuffix(string(rule), "_prefix")
+	format := strformat.Named(string(rule))
+	if isPrefix {
+		format = strformat.Named(family + "_with_prefixlen")
+	}
+	if format == nil || !rules.Flag(rule) {
 		return
 	}
-	var choices []*openapi.Schema
-	for _, format := range formats {
-		choices = append(choices, &openapi.Schema{Format: format})
-	}
-	s.Either(choices...)
-}
-
-func (v value) narrowBytes(s *openapi.Schema, rules bufrules.Group) {
-	least, most := lengths(rules)
-	if least > 0 {
-		s.Forbid(&openapi.Schema{AnyOf: atMostBytes(least - 1)})
-	}
-	if most != nil {
-		s.Either(atMostBytes(*most)...)
+	s.Demand(format)
+	if isPrefix {
+		const longestPrefix = int64(len("ffff:ffff:ffff:ffff:ffff:ffff:255.255.255.255/128"))
+		s.MaxLength = openapi.Smaller(s.MaxLength, longestPrefix)
+		rules.Demand(rule, strformat.IsPrefix("this"), "must be a network prefix, with every host bit zero")
 	}
 }
 
-// atMostBytes matches the base64 of up to n bytes, with each amount of padding.
-func atMostBytes(n int64) []*openapi.Schema {
-	digits := (4*n + 2) / 3
-	return []*openapi.Schema{
-		{MaxLength: &digits},
-		{MaxLength: new(digits + 1), Pattern: "=$"},
-		{MaxLength: new(digits + 2), Pattern: "==$"},
+// matchHeader applies `well_known_regex`, which `strict: false` loosens.
+func matchHeader(s *openapi.Schema, rules bufrules.Group) {
+	strict, isGiven := rules.Take("strict")
+	isStrict := !isGiven || strict.Bool()
+	kind, ok := rules.Take("well_known_regex")
+	if !ok {
+		return
 	}
+	isName := validate.KnownRegex(kind.Enum()) == validate.KnownRegex_KNOWN_REGEX_HTTP_HEADER_NAME
+	isValue := validate.KnownRegex(kind.Enum()) == validate.KnownRegex_KNOWN_REGEX_HTTP_HEADER_VALUE
+	switch {
+	case isName && isStrict:
+		// protovalidate lets a comma through too.
+		s.Match("^:?[\\w!#$%&'*+,.^|~`-]+$")
+	case isName:
+		s.Match(`^[^\x00\n\r]+$`)
+	case isValue && isStrict:
+		s.Match(`^[^\x00-\x08\n-\x1f\x7f]*$`)
+	case isValue:
+		s.Match(`^[^\x00\n\r]*$`)
+	}
+}
+
+// limitEncodedLength applies the rules that count bytes. A schema counts only
+// characters, but there are no more of those, which keeps the CEL cheap.
+func limitEncodedLength(s *openapi.Schema, rules bufrules.Group) {
+	for _, rule := range []struct {
+		name     protoreflect.Name
+		operator string
+		words    string
+	}{
+		{"len_bytes", "==", "exactly"},
+		{"min_bytes", ">=", "at least"},
+		{"max_bytes", "<=", "at most"},
+	} {
+		_, limit := rules.Bounds(rule.name, rule.name)
+		if limit == nil {
+			continue
+		}
+		if rule.name != "min_bytes" {
+			s.MaxLength = openapi.Smaller(s.MaxLength, *limit)
+		}
+		rules.Demand(rule.name,
+			fmt.Sprintf("bytes(this).size() %s %d", rule.operator, *limit),
+			fmt.Sprintf("must be %s %d bytes long", rule.words, *limit))
+	}
+}
+
+// LimitFormat demands one of the API server's formats. It keeps `format` apart
+// from `type` on a server, which lets any list pass for a string that has both.
+func LimitFormat(s *openapi.Schema, format string, dialect Dialect) {
+	if dialect == Plain {
+		s.Format = format
+		return
+	}
+	s.Either(&openapi.Schema{Format: format})
 }
 
 func lengths(rules bufrules.Group) (least int64, most *int64) {
 	least, most = rules.Bounds("min_len", "max_len")
 	if length, exact := rules.Bounds("len", "len"); exact != nil {
-		return length, exact
+		return max(least, length), openapi.Smaller(most, length)
 	}
 	return least, most
 }

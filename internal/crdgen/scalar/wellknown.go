@@ -1,11 +1,8 @@
 package scalar
 
 import (
-	"math/big"
-
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"berth.dev/berth/internal/crdgen/intset"
 	"berth.dev/berth/internal/crdgen/openapi"
 )
 
@@ -67,6 +64,20 @@ func OpaqueObject() *openapi.Schema {
 	return &openapi.Schema{Type: openapi.Object, PreserveUnknown: true}
 }
 
+// Unwrap returns the descriptor of a field's scalar or enum, also inside a type
+// such as Int32Value. It returns nil for any other message.
+func Unwrap(field protoreflect.FieldDescriptor) protoreflect.FieldDescriptor {
+	message := field.Message()
+	if message == nil {
+		return field
+	}
+	isWrapper := IsWellKnown(message) && message.Fields().Len() == 1 && message.Fields().Get(0).Name() == "value"
+	if !isWrapper || message.Fields().Get(0).Message() != nil {
+		return nil
+	}
+	return message.Fields().Get(0)
+}
+
 // wrapper returns the schema of the scalar inside a type such as Int32Value.
 func (v value) wrapper() *openapi.Schema {
 	v.field = v.field.Message().Fields().Get(0)
@@ -74,30 +85,6 @@ func (v value) wrapper() *openapi.Schema {
 		return Opaque() // A stand-in that only borrows the name.
 	}
 	return v.schema()
-}
-
-func (v value) timestamp() *openapi.Schema { return dateTime(`(\.\d{1,9})?`, v.dialect) }
-
-// dateTime takes RFC 3339 with the given pattern for a fraction of a second.
-func dateTime(fraction openapi.Prose, dialect Dialect) *openapi.Schema {
-	const (
-		year = `([1-9]\d{3}|0[1-9]\d\d|00[1-9]\d|000[1-9])`
-		zone = `(Z|[-+]([01]\d|2[0-3]):[0-5]\d)`
-	)
-	s := &openapi.Schema{Type: openapi.String, Pattern: `^` + year + `-\d\d-\d\dT\d\d:\d\d:\d\d` + fraction + zone + `$`}
-	value{dialect: dialect}.limitFormat(s, "date-time")
-	return s
-}
-
-func (value) duration() *openapi.Schema {
-	const tenThousandYears = 315_576_000_000
-	seconds := intset.Between(new(big.Int), big.NewInt(tenThousandYears)).Pattern()
-	return &openapi.Schema{Type: openapi.String, Pattern: `^[-+]?(` + openapi.Prose(seconds) + `(\.\d{0,9})?|\.\d{1,9})s$`}
-}
-
-func (value) fieldMask() *openapi.Schema {
-	const name = `[A-Za-z][A-Za-z\d]*`
-	return &openapi.Schema{Type: openapi.String, Pattern: `^\s*(` + name + `([.,]` + name + `)*)?\s*$`}
 }
 
 // anyMessage takes an object with "@type", or an empty one. Its rules are on that URL.
