@@ -38,11 +38,15 @@ objects are healthy. It needs no controller, and acts as the kubeconfig's user.
   # A chart alone, from a pipeline
   berth apply ./chart --name shop -n demo --values production.yaml --yes
 
+  # A published chart, as helm upgrade --install would
+  berth apply shop --repo https://charts.example.com --version '^1' --name shop -n demo --create-namespace
+
   # Repair an App from its stored revision, with no source
   berth apply --name shop -n demo`,
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 	}
 	c.inputs.register(cmd)
+	c.inputs.registerHelmInstall(cmd)
 	c.waiting.register(cmd, true, "the objects are healthy")
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&c.withDiffs, "diff", false, "show each object's diff in the plan")

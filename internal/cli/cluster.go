@@ -26,8 +26,9 @@ With --name and no input, the command works from what the cluster has stored.`
 // clusterInputs are the flags that say which Apps, and which cluster.
 type clusterInputs struct {
 	inputFlags
-	kubeconfig kubeconfigFlags
-	cluster    *liveCluster
+	kubeconfig      kubeconfigFlags
+	cluster         *liveCluster
+	createNamespace bool
 }
 
 func (f *clusterInputs) register(cmd *cobra.Command) {
@@ -55,6 +56,8 @@ type placedApp struct {
 	inventory *inventory.Inventory
 	// revision is the one to deploy, for a command that has one.
 	revision *revision.Revision
+	// lacksNamespace is true if --create-namespace has one to create.
+	lacksNamespace bool
 }
 
 func newPlacedApp(title string, target *pipeline.Target) *placedApp {
@@ -131,7 +134,7 @@ func (f *clusterInputs) renderApps(ctx context.Context, streams Streams, plan *l
 // stored returns the App that --name names, with its current revision.
 func (f *clusterInputs) stored(ctx context.Context, streams Streams) (*placedApp, error) {
 	request := f.request
-	if len(request.Values)+len(request.Set)+len(request.Sources)+len(request.Regenerate) > 0 {
+	if len(slices.Concat(request.Values, request.Set, request.SetString, request.SetFile, request.SetJSON, request.Sources, request.Regenerate)) > 0 {
 		return nil, errors.New("--name alone means the stored revision, which takes no new values; give -f FILE, or a chart's folder")
 	}
 	app, err := f.loadByName(ctx, streams)
@@ -227,9 +230,12 @@ func (f *clusterInputs) report(streams Streams, app *placedApp, warnings []strin
 func (f *clusterInputs) diffAll(ctx context.Context, streams Streams, apps []*placedApp) (plans []*deploy.Plan, _ error) {
 	changed := false
 	for _, app := range apps {
+		if err := f.findMissingNamespace(ctx, app); err != nil {
+			return nil, app.fault(err)
+		}
 		desired := pipeline.Desired(app.revision)
 		desired.Retry = true
-		desired.FollowsOthers = changed
+		desired.FollowsOthers = changed || app.lacksNamespace
 		plan, err := app.Diff(ctx, app.inventory, desired)
 		if err != nil {
 			return nil, app.fault(err)
@@ -237,6 +243,7 @@ func (f *clusterInputs) diffAll(ctx context.Context, streams Streams, apps []*pl
 		if err := f.report(streams, app, plan.Warnings); err != nil {
 			return nil, err
 		}
+		showMissingNamespace(app, plan)
 		plans = append(plans, plan)
 		changed = changed || plan.Changed()
 	}

@@ -24,6 +24,9 @@ type deployer struct {
 func (d deployer) run(ctx context.Context, plan *deploy.Plan) error {
 	app := d.app
 	app.Options.NoWait = app.Options.NoWait || !d.waiting.wait
+	if err := createMissingNamespace(ctx, app); err != nil {
+		return err
+	}
 	slots, err := d.deploy(ctx, app.revision, plan)
 	if err != nil {
 		return d.rollBack(ctx, slots, err)
@@ -33,6 +36,7 @@ func (d deployer) run(ctx context.Context, plan *deploy.Plan) error {
 		state = "applied"
 	}
 	fmt.Fprintf(d.streams.Err, "%s is %s\n", app.title, state)
+	printNotes(d.streams.Out, notesOf(app.revision))
 	return nil
 }
 

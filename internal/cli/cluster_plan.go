@@ -15,16 +15,23 @@ import (
 
 var actionStyles = map[deploy.Action]style{
 	deploy.Create: green, deploy.Update: yellow, deploy.Adopt: yellow, deploy.Replace: red, deploy.Delete: red, deploy.Orphan: faint,
+	deploy.Run: green,
 }
 
 // printPlan prints an App's changes, each with its diff if withDiffs is set.
 func printPlan(w io.Writer, app *placedApp, plan *deploy.Plan, withDiffs bool) {
 	fmt.Fprintf(w, "%s: %s\n", paint(w, bold, app.title), countChanges(plan))
+	for _, release := range plan.Takeovers {
+		fmt.Fprintf(w, "  berth takes over %s\n", release)
+	}
 	for _, change := range plan.Changes {
 		if change.Action == deploy.None {
 			continue
 		}
 		line := paint(w, actionStyles[change.Action], fmt.Sprintf("%-7s", change.Action)) + " " + change.ID.String()
+		if change.Hook != "" {
+			line += " (" + change.Hook + " hook)"
+		}
 		if change.Slot != kappctrl.DefaultSlot {
 			line += " (slot " + change.Slot + ")"
 		}
@@ -53,7 +60,7 @@ func countChanges(plan *deploy.Plan) string {
 		counts[change.Action]++
 	}
 	var parts []string
-	for _, action := range []deploy.Action{deploy.Create, deploy.Adopt, deploy.Update, deploy.Replace, deploy.Delete, deploy.Orphan} {
+	for _, action := range []deploy.Action{deploy.Create, deploy.Adopt, deploy.Update, deploy.Replace, deploy.Delete, deploy.Orphan, deploy.Run} {
 		if counts[action] > 0 {
 			parts = append(parts, fmt.Sprintf("%d to %s", counts[action], action))
 		}

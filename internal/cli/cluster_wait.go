@@ -86,7 +86,7 @@ func trustReady(entry inventory.Entry) (*inventory.Observation, bool) {
 
 var pastTense = map[deploy.Action]string{
 	deploy.Create: "created", deploy.Update: "updated", deploy.Replace: "replaced",
-	deploy.Adopt: "adopted", deploy.Delete: "deleted", deploy.Orphan: "orphaned",
+	deploy.Adopt: "adopted", deploy.Delete: "deleted", deploy.Orphan: "orphaned", deploy.Run: "started",
 }
 
 func (f *follower) show(result deploy.Result) {

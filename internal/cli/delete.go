@@ -35,6 +35,7 @@ inputs only name the App, and --name alone will do.
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 	}
 	c.inputs.register(cmd)
+	cmd.Flags().BoolVar(&c.inputs.request.HelmLifecycle, lifecycleFlag, true, "run a chart's delete hooks")
 	c.waiting.register(cmd, true, "the objects are gone")
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&c.inUse, "dangerous-delete-in-use-resources", false, "delete Namespaces and CRDs though others' objects go with them")
@@ -60,6 +61,8 @@ func (c *deleteCommand) run(ctx context.Context, args []string) error {
 	apps = slices.DeleteFunc(apps, c.passOver)
 	plans := make([]*deploy.Plan, len(apps))
 	for i, app := range apps {
+		app.SkipDeleteHooks = app.SkipDeleteHooks || !c.inputs.request.HelmLifecycle
+		app.RetryDeleteHooks = true
 		if plans[i], err = app.PlanDelete(ctx, app.inventory); err != nil {
 			return app.fault(err)
 		}

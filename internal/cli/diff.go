@@ -48,6 +48,7 @@ and 2 on an error.
 		},
 	}
 	c.inputs.register(cmd)
+	c.inputs.registerHelmInstall(cmd)
 	c.slot.register(cmd)
 	c.format = newFormatFlag(cmd, "text", "json")
 
@@ -141,12 +142,15 @@ type appChanges struct {
 	Namespace string         `json:"namespace"`
 	Name      string         `json:"name"`
 	Changes   []objectChange `json:"changes"`
+	Takeovers []string       `json:"takeovers,omitempty"`
 }
 
 type objectChange struct {
 	objectName
 	Action deploy.Action `json:"action"`
 	Diff   string        `json:"diff,omitempty"`
+	// Hook is the event, where the action is to run a hook.
+	Hook string `json:"hook,omitempty"`
 }
 
 type objectName struct {
@@ -159,9 +163,9 @@ type objectName struct {
 
 func newDiffReport(apps []*placedApp, plans []*deploy.Plan) (report diffReport) {
 	for i, plan := range plans {
-		app := appChanges{Namespace: apps[i].resource.Namespace, Name: apps[i].Name, Changes: []objectChange{}}
+		app := appChanges{Namespace: apps[i].resource.Namespace, Name: apps[i].Name, Changes: []objectChange{}, Takeovers: plan.Takeovers}
 		for _, c := range plan.Changes {
-			app.Changes = append(app.Changes, objectChange{objectName{c.ID.Group, c.ID.Kind, c.ID.Namespace, c.ID.Name, c.Slot}, c.Action, c.Diff})
+			app.Changes = append(app.Changes, objectChange{objectName{c.ID.Group, c.ID.Kind, c.ID.Namespace, c.ID.Name, c.Slot}, c.Action, c.Diff, c.Hook})
 		}
 		report.Apps = append(report.Apps, app)
 	}

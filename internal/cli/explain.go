@@ -37,6 +37,7 @@ func newExplain(streams Streams) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		inputs.request.Trace = true
 		inputs.request.Repeat = true
+		inputs.request.HelmLifecycle = live
 		if live {
 			if err := inputs.connect(cmd.Context()); err != nil {
 				return err

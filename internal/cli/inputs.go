@@ -19,7 +19,8 @@ const inputsHelp = `The input is one of:
 
   -f FILE|DIR|-            Apps, or Packages and PackageInstalls, with their Secrets and ConfigMaps
   -f PACKAGE --source DIR  the same, with local files in place of a fetch
-  CHART                    a Helm chart's folder or archive`
+  CHART                    a Helm chart's folder or archive, REPO/CHART or oci://HOST/PATH
+  CHART --repo URL         a chart in a repository`
 
 // inputFlags say what to render. Every command that renders takes them.
 type inputFlags struct {
@@ -33,6 +34,9 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 		if len(args) > 1 {
 			return errors.New("give at most one chart; name its release with --name, and give each file its own -f")
 		}
+		if len(args) == 0 && f.request.Repo+f.request.Version != "" {
+			return errors.New("--repo and --version are for a chart; give its name too")
+		}
 		return nil
 	}
 	flags := cmd.Flags()
@@ -41,6 +45,11 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&r.Sources, "source", nil, "use local files in place of fetch N, or fetch 0, given as `[N=]DIR`")
 	flags.StringArrayVar(&r.Values, "values", nil, "add a values file, for one step or the default one, given as `[STEP=]FILE`")
 	flags.StringArrayVar(&r.Set, "set", nil, "set a value in Helm's syntax, after every --values, given as `[STEP:]KEY=VALUE`")
+	flags.StringArrayVar(&r.SetString, "set-string", nil, "set a value that is always a string, given as `[STEP:]KEY=VALUE`")
+	flags.StringArrayVar(&r.SetFile, "set-file", nil, "set a value to the text of a file, given as `[STEP:]KEY=FILE`")
+	flags.StringArrayVar(&r.SetJSON, "set-json", nil, "set a value from JSON, given as `[STEP:]KEY=JSON` or as one object")
+	flags.StringVar(&r.Repo, "repo", "", "take the chart from the repository at this `URL`")
+	flags.StringVar(&r.Version, "version", "", "take this version of a published chart, or the highest in this `RANGE` (default the latest)")
 	flags.StringVar(&r.Name, "name", "", "install a chart, or a Package that has no install, under this `NAME`")
 	flags.StringVarP(&r.Namespace, "namespace", "n", "", "the `NAMESPACE` of that install, and of input objects that name none")
 	flags.StringVar(&r.Facts.Version, "kube-version", "", "the Kubernetes `VERSION` that templates see (default the cluster's, and offline "+buildinfo.Kubernetes+")")

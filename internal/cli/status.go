@@ -139,5 +139,7 @@ func (c *statusCommand) read(ctx context.Context, app *placedApp) (appStatus, er
 	if err != nil {
 		return appStatus{}, app.fault(err)
 	}
-	return newAppStatus(app.title, found, objects), nil
+	status := newAppStatus(app.title, found, objects)
+	status.Notes = storedNotes(ctx, app)
+	return status, nil
 }

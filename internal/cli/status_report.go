@@ -30,6 +30,8 @@ type appStatus struct {
 	Revision int            `json:"revision,omitempty"`
 	Slots    []slotState    `json:"slots"`
 	Objects  []objectStatus `json:"objects"`
+	// Notes is the NOTES.txt of the App's charts.
+	Notes string `json:"notes,omitempty"`
 
 	title string
 	// unready says why the state is not Ready.
@@ -131,6 +133,7 @@ func (r statusReport) print(w io.Writer) error {
 		if err := app.print(w); err != nil {
 			return err
 		}
+		printNotes(w, app.Notes)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -11,11 +12,10 @@ import (
 	"berth.dev/berth/internal/base/filetree"
 	"berth.dev/berth/internal/cli/input"
 	"berth.dev/berth/internal/packaging/render"
-	"berth.dev/berth/internal/packaging/render/engine/helm"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
 
-// valuesFlag is a --values or a --set. It reaches a render as a ConfigMap whose name no real one can have.
+// valuesFlag is a --values, a --set or one of its kin. It reaches a render as a ConfigMap whose name no real one can have.
 type valuesFlag struct {
 	render.Flag
 
@@ -34,46 +34,55 @@ func (f *valuesFlag) steps() []kappctrl.StepRef {
 }
 
 var (
-	stepAndFile       = regexp.MustCompile(`^([\w.-]+)=(.+)$`)
-	stepAndAssignment = regexp.MustCompile(`(?s)^(?:([\w.-]+):)?(([^=]+)=.*)$`)
-	indexAndFolder    = regexp.MustCompile(`^(\d{1,9})=(.+)$`)
+	stepAndFile    = regexp.MustCompile(`^([\w.-]+)=(.+)$`)
+	indexAndFolder = regexp.MustCompile(`^(\d{1,9})=(.+)$`)
 )
 
-// readValuesFlags returns the flags in Helm's order: every --values, then every --set.
-func readValuesFlags(request Request) (flags []valuesFlag, err error) {
-	for i, argument := range slices.Concat(request.Values, request.Set) {
-		flag := valuesFlag{configMap: "flag:" + strconv.Itoa(i)}
-		if i < len(request.Values) {
-			err = flag.readFile(argument, request)
-		} else {
-			err = flag.readAssignment(argument)
-		}
+// readValuesFlags returns the flags in Helm's order: every --values, and then those that set single values.
+func readValuesFlags(request Request) ([]valuesFlag, error) {
+	var flags []valuesFlag
+	for _, argument := range request.Values {
+		flag, err := readValuesFile(argument, request)
 		if err != nil {
 			return nil, err
 		}
 		flags = append(flags, flag)
 	}
-	return flags, nil
+	assignments, err := readSetFlags(request)
+	flags = append(flags, assignments...)
+	for i := range flags {
+		flags[i].configMap = "flag:" + strconv.Itoa(i)
+	}
+	return flags, err
 }
 
-func (f *valuesFlag) readFile(argument string, request Request) (err error) {
-	f.flag, f.Name = "--values "+argument, argument
+// readValuesFile reads [STEP=]FILE.
+func readValuesFile(argument string, request Request) (valuesFlag, error) {
+	flag := valuesFlag{flag: "--values " + argument}
+	flag.Name = argument
 	if match := stepAndFile.FindStringSubmatch(argument); match != nil && !exists(argument) {
-		f.step, f.Name = kappctrl.StepRef(match[1]), match[2]
+		flag.step = kappctrl.StepRef(match[1])
+		flag.Name = match[2]
 	}
-	switch {
-	case f.Name == input.Stdin && slices.Contains(request.Files, input.Stdin):
-		return fmt.Errorf("%s: -f reads standard input already; put one of them in a file", f.flag)
-	case f.Name == input.Stdin:
-		f.Name = "stdin"
-		f.text, err = input.ReadBounded(request.Stdin)
-	default:
-		f.text, err = readBounded(f.Name)
-	}
+	text, err := readFileOrStdin(flag.Name, request)
 	if err != nil {
-		return fmt.Errorf("%s: %w", f.flag, err)
+		return flag, fmt.Errorf("%s: %w", flag.flag, err)
 	}
-	return nil
+	flag.text = text
+	if flag.Name == input.Stdin {
+		flag.Name = "stdin"
+	}
+	return flag, nil
+}
+
+func readFileOrStdin(name string, request Request) ([]byte, error) {
+	if name != input.Stdin {
+		return readBounded(name)
+	}
+	if slices.Contains(request.Files, input.Stdin) {
+		return nil, errors.New("-f reads standard input already; put one of them in a file")
+	}
+	return input.ReadBounded(request.Stdin)
 }
 
 func readBounded(name string) ([]byte, error) {
@@ -88,20 +97,6 @@ func readBounded(name string) ([]byte, error) {
 func exists(name string) bool {
 	_, err := os.Stat(name)
 	return err == nil
-}
-
-func (f *valuesFlag) readAssignment(argument string) (err error) {
-	match := stepAndAssignment.FindStringSubmatch(argument)
-	if match == nil {
-		return fmt.Errorf("--set %s: write it as KEY=VALUE or STEP:KEY=VALUE", argument)
-	}
-	f.step, f.Assignment = kappctrl.StepRef(match[1]), match[2]
-	f.flag = "--set " + match[3]
-	f.Name = f.flag
-	if f.text, err = helm.AssignmentYAML(f.Assignment); err != nil {
-		return fmt.Errorf(`%s: not in the syntax of Helm's --set; write a comma in a value as \, and a list as {a,b}`, f.flag)
-	}
-	return nil
 }
 
 // addFlags routes the flags like an install's values, and puts them after all others.

@@ -2,7 +2,8 @@
 // pipeline for each of them.
 //
 //	plan.go, chart.go, packages.go  the Apps that the inputs describe
-//	flags.go, entries.go            --values, --set and --source
+//	chart_repositories.go           Helm's own list of repositories
+//	flags*.go, entries.go           --values, --set and --source
 //	reader.go, pipeline.go          what the command line passes to the pipeline
 //	app.go                          one App's run
 //	remote.go, remote_browse.go     the user's cache and credentials
@@ -34,10 +35,16 @@ type Request struct {
 	Files []string
 	Stdin io.Reader
 	Chart string
+	// Repo and Version are for a Chart that is named as Helm names a published one.
+	Repo, Version string
+	// HelmLifecycle treats Chart as `helm install` does.
+	HelmLifecycle bool
 	// Sources are --source flags: DIR or N=DIR.
 	Sources []string
 	// Values and Set are the flags of those names: [STEP=]FILE and [STEP:]KEY=VALUE.
 	Values, Set []string
+	// These are Set for a value that is a string, a file's text, or JSON.
+	SetString, SetFile, SetJSON []string
 
 	// Name is for a package or a chart that has no install. Namespace is for that too,
 	// and for objects that name none.

@@ -90,6 +90,9 @@ func (s *appSync) deleteObjects(ctx context.Context, namespaceTerminates bool) (
 		s.outcome = report.DeleteFailed(errors.New("its inventory went with the namespace"))
 		return false
 	}
+	// A namespace that is going takes the revisions with it, and lets no hook be created. An edit counts as a kick.
+	s.target.SkipDeleteHooks = s.target.SkipDeleteHooks || namespaceTerminates
+	s.target.RetryDeleteHooks = s.synced
 	result, err := s.target.Delete(ctx, s.deployed.Inventory)
 	s.track(ctx, result.Inventory)
 	s.warnOfOrphans(ctx, result)

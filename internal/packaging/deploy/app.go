@@ -32,9 +32,12 @@
 //	access.go      what the App's own account needs is deleted last
 //	secretkind.go  a Secret's value in an apiVersion or a kind is masked
 //
+// The files helm*.go add Helm's lifecycle: hooks, crds/ and taking over a release. helm.go has their map.
+//
 // The packages below it are revision (what a render made), inventory (the record
 // of the App's objects), order, health, merge (how an update comes to equal a fresh
-// install; definitions.go and lastrender.go serve it), and kapp (all that is kapp's).
+// install; definitions.go and lastrender.go serve it), hooks, helmrelease (Helm's
+// records of a release), and kapp (all that is kapp's).
 package deploy
 
 import (
@@ -65,6 +68,8 @@ type App struct {
 	Revisions *revision.Store
 	// New says that the App's resource has never been reconciled, so no request is spent on looking for its past.
 	New bool
+	// SkipDeleteHooks deletes without running a chart's hooks. RetryDeleteHooks runs one again that has failed.
+	SkipDeleteHooks, RetryDeleteHooks bool
 	// Definitions, if set, lists CustomResourceDefinitions where Client may not. Nothing else is asked of it.
 	Definitions *kube.Client
 }
@@ -89,7 +94,7 @@ type Watch func(inventory.Entry) (seen *inventory.Observation, known bool)
 type Desired struct {
 	// While the revision's digest stands, objects are taken to be unchanged even if their text is not.
 	revision.Revision
-	// Retry runs a Job or Pod again if it failed and has been removed.
+	// Retry runs a Job or Pod again if it failed and has been removed, and a hook if it failed.
 	Retry bool
 	// Rollback says that the revision is an earlier one. No CustomResourceDefinition is then removed or taken back.
 	Rollback bool

@@ -76,11 +76,17 @@ func (r *rollout) beforeWrites(ctx context.Context) (event, error) {
 // writeAll makes the changes, wave by wave, until the rest must wait. The default
 // slot goes first, because the others may use its namespaces and configuration.
 func (r *rollout) writeAll(ctx context.Context) (event, error) {
-	r.runWaves(ctx, func(key string) bool { return key == "" })
-	r.runWaves(ctx, func(key string) bool { return key != "" })
+	err := r.writeBetweenHooks(ctx, func() {
+		r.runWaves(ctx, func(key string) bool { return key == "" })
+		r.runWaves(ctx, func(key string) bool { return key != "" })
+	})
 	switch {
+	case err != nil || r.hooksState() == Failed:
+		return failed, err
 	case r.anySlotFailed() || len(r.inPhase(objectRefused)) > 0:
 		return failed, nil
+	case r.hooksState() == Progressing:
+		return mustWait, nil
 	case slices.ContainsFunc(r.objects, (*managedObject).unfinished):
 		return mustWait, nil
 	}

@@ -59,6 +59,8 @@ func Compare(before, after *revision.Revision) ([]Change, error) {
 // read returns a rollout that has a revision's objects, and knows no cluster.
 func read(r *revision.Revision) (*rollout, error) {
 	reader := App{}.newRollout(&inventory.Inventory{}, Desired{Revision: *r})
+	// Hooks are compared like any object.
+	reader.desired.Helm = revision.Helm{}
 	if err := reader.readObjects(); err != nil {
 		return nil, err
 	}

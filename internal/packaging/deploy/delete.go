@@ -25,6 +25,9 @@ func (a App) PlanDelete(ctx context.Context, inv *inventory.Inventory) (*Plan, e
 		obj.depart()
 		r.objects = append(r.objects, obj)
 	}
+	if err := r.planHelmDeletion(ctx); err != nil {
+		return nil, err
+	}
 	r.addVolumeClaims(ctx)
 	r.scheduleDeletion()
 	return r.plan(r.expect), nil
@@ -76,6 +79,9 @@ func (r *rollout) removeRecords(ctx context.Context) error {
 		if err := kapp.Forget(ctx, r.Client, r.Namespace, r.stored.Kapp); err != nil {
 			return err
 		}
+	}
+	if err := r.removeHelmRecords(ctx); err != nil {
+		return err
 	}
 	if r.Revisions != nil {
 		if err := r.Revisions.DeleteAll(ctx); err != nil {

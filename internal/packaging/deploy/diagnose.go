@@ -25,6 +25,8 @@ func (a App) FindCauses(ctx context.Context, result Result) Causes {
 	for _, object := range suspects(result) {
 		if entry := result.Inventory.Find(object.ID); entry != nil {
 			causes[object.ID] = cause.Find(ctx, a.Client, entry.Ref, a.Mask)
+		} else if ref, found := runningHook(result.Inventory, object.ID); found {
+			causes[object.ID] = cause.Find(ctx, a.Client, ref, a.Mask)
 		}
 	}
 	return causes

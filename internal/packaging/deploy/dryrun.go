@@ -36,6 +36,7 @@ func (a App) DryRun(ctx context.Context, plan *Plan) error {
 		// A person may take a while over the plan, so Apply reads the object again.
 		obj.liveRead = false
 	}
+	r.helm.withDiffs = true
 	*plan = *r.plan(func(obj *managedObject) prediction { return *predicted[obj] })
 	return ctx.Err()
 }

@@ -33,6 +33,10 @@ func (r *rollout) matchInventory() {
 		obj := recordedObject(entry)
 		switch {
 		case r.sameInputs(obj.Slot):
+		case r.helm.isHook(obj.ID()):
+			// It was applied as an ordinary object, and is left to its deletion policy from now on.
+			obj.Keep = true
+			obj.depart()
 		case r.sparedFromPruning(obj) && r.slots[obj.Slot].err == nil:
 			obj.retire()
 		default:
@@ -45,7 +49,7 @@ func (r *rollout) matchInventory() {
 
 // sparedFromPruning reports whether an object that has left the render stays in the App for now.
 func (r *rollout) sparedFromPruning(obj *managedObject) bool {
-	return r.Options.NoPrune || r.heldByRollback(obj)
+	return r.Options.NoPrune || r.heldByRollback(obj) || r.desired.Helm.OnlyTurnedOn
 }
 
 // heldByRollback is true of a definition in a rollback. To remove one, or to take back

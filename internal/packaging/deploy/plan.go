@@ -21,6 +21,8 @@ type Plan struct {
 	// Slots are Failed where the render or the server refuses something, and otherwise Ready.
 	Slots    []SlotStatus
 	Warnings []string
+	// Takeovers describe the releases that pass from Helm to the App.
+	Takeovers []string
 
 	rollout *rollout
 }
@@ -30,6 +32,8 @@ type Change struct {
 	ID     manifest.ID
 	Slot   string
 	Action Action
+	// Hook is the event, if the action is to run one.
+	Hook string
 	// Diff is the hunks of a unified diff, with Secret data masked. DryRun fills it in.
 	Diff string
 	// Err is why the change would be refused.
@@ -37,7 +41,7 @@ type Change struct {
 }
 
 // Changed reports whether there is anything to do.
-func (p *Plan) Changed() bool { return len(p.Changes) > 0 }
+func (p *Plan) Changed() bool { return len(p.Changes)+len(p.Takeovers) > 0 }
 
 // Err says what would fail, or is nil.
 func (p *Plan) Err() error {
@@ -64,6 +68,7 @@ func (a App) Plan(ctx context.Context, inv *inventory.Inventory, desired Desired
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
+	r.markEarlyObjects(ctx)
 	r.matchInventory()
 	r.followDefinitions()
 	if err := r.checkSize(); err != nil {
@@ -77,6 +82,9 @@ func (a App) Plan(ctx context.Context, inv *inventory.Inventory, desired Desired
 		}
 		return a.Plan(ctx, rebuilt, desired)
 	}
+	if err := r.planTakeover(ctx); err != nil {
+		return nil, err
+	}
 	r.addVolumeClaims(ctx)
 	if cycles := r.schedule(); len(cycles) > 0 {
 		for key, err := range cycles {
@@ -85,7 +93,7 @@ func (a App) Plan(ctx context.Context, inv *inventory.Inventory, desired Desired
 		r.findChanges(ctx)
 		r.schedule()
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(r.planHooks(ctx), ctx.Err()); err != nil {
 		return nil, err
 	}
 	return r.plan(r.expect), nil
@@ -136,6 +144,7 @@ func (r *rollout) plan(predict func(*managedObject) prediction) *Plan {
 			plan.Changes = append(plan.Changes, change)
 		}
 	}
+	r.addHooksToPlan(plan, failures)
 	for _, name := range r.slotNames() {
 		plan.Slots = append(plan.Slots, r.slotStatus(name, failures[name]))
 	}

@@ -26,6 +26,9 @@ func (r *rollout) prepare(ctx context.Context) error {
 	if err := r.readObjects(); err != nil {
 		return err
 	}
+	if err := r.readOwnHooks(); err != nil {
+		return r.masker.Error(err)
+	}
 	r.forEachOrRefuse(func(obj *managedObject) error { return normalize(obj.rendered) })
 	r.learnSecrets()
 	r.digestSlots()
@@ -48,6 +51,9 @@ func (r *rollout) checkNotEmpty() error {
 		return nil
 	}
 	if slices.ContainsFunc(r.objects, func(obj *managedObject) bool { return obj.Slot == kappctrl.DefaultSlot }) {
+		return nil
+	}
+	if r.hasOnlyHooks() {
 		return nil
 	}
 	if len(r.desired.slots()) == 1 {
@@ -87,7 +93,7 @@ func (r *rollout) readObjects() error {
 		return r.masker.Error(err)
 	}
 	for _, doc := range stream {
-		if isUnappliedHook(doc) {
+		if isUnappliedHook(doc) || r.desired.Helm.ReleaseOfHook(doc) != nil {
 			continue
 		}
 		slot := cmp.Or(slotBySlug[doc.Slot()], kappctrl.DefaultSlot)

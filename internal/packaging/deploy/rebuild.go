@@ -64,7 +64,7 @@ func (a App) rebuild(ctx context.Context, base *inventory.Inventory, latest *rev
 		return nil, fmt.Errorf("rebuilding the App's inventory: %w", err)
 	}
 	// With no digests, the next apply writes each object, which changes only those that differ.
-	rebuilt := &inventory.Inventory{Owner: base.Owner, Kapp: base.Kapp, ResourceVersion: base.ResourceVersion, UID: base.UID, Rebuilt: true}
+	rebuilt := &inventory.Inventory{Owner: base.Owner, Kapp: base.Kapp, Helm: base.Helm, ResourceVersion: base.ResourceVersion, UID: base.UID, Rebuilt: true}
 	rebuilt.Entries = slices.Collect(maps.Values(b.entries))
 	inventory.Sort(rebuilt.Entries)
 	return rebuilt, nil

@@ -93,7 +93,7 @@ func (r *rollout) snapshot(advanced bool) *inventory.Inventory {
 		next.Changed = time.Now().UTC().Truncate(time.Second)
 	}
 	changing := r.changingSlots()
-	next.Settled = len(changing) == 0 && !r.anySlotFailed()
+	next.Settled = len(changing) == 0 && !r.anySlotFailed() && r.helm.settled()
 	next.Slots = map[string]string{}
 	for name, slot := range r.slots {
 		// A default slot that failed to render still has its shared objects written.
@@ -129,6 +129,7 @@ func (r *rollout) changingSlots() map[string]bool {
 // withEntries returns the stored inventory with the objects' entries.
 func (r *rollout) withEntries() *inventory.Inventory {
 	next := *r.stored
+	next.Helm = r.helm.record()
 	next.Entries = make([]inventory.Entry, 0, len(r.objects))
 	for _, obj := range r.objects {
 		if obj.phase != objectGone {

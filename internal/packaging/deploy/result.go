@@ -33,6 +33,7 @@ const (
 	Adopt   Action = "adopt" // an object that no App owned became this one's
 	Delete  Action = "delete"
 	Orphan  Action = "orphan" // an object left the App and stayed in the cluster
+	Run     Action = "run"    // a hook was created
 )
 
 // Result is how an App stands after one call.

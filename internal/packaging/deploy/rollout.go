@@ -35,6 +35,7 @@ type rollout struct {
 	config  kapp.Config
 	objects []*managedObject
 	slots   map[string]*slot
+	helm    helmState
 	// queues holds the objects that are ordered among each other, by slotKey.
 	queues map[string][]*managedObject
 
@@ -92,6 +93,7 @@ func (a App) newRollout(inv *inventory.Inventory, desired Desired) *rollout {
 			r.slots[entry.Slot] = &slot{removed: true}
 		}
 	}
+	r.recallHelm()
 	return r
 }
 
@@ -168,9 +170,11 @@ func (r *rollout) inPhase(p phase) (objects []*managedObject) {
 // slotNames returns the default slot first, and then the others by name.
 func (r *rollout) slotNames() []string {
 	names := slices.Collect(maps.Keys(r.slots))
-	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(slotKey(a), slotKey(b)) })
+	slices.SortFunc(names, compareSlots)
 	return names
 }
+
+func compareSlots(a, b string) int { return cmp.Compare(slotKey(a), slotKey(b)) }
 
 // slotKey is a slot's name, or "" for the default slot, which therefore sorts first.
 func slotKey(name string) string {

@@ -44,6 +44,11 @@ func (r *rollout) nextWave(queue []*managedObject) []*managedObject {
 		if !obj.queued() {
 			continue
 		}
+		if hook := r.heldByHook(obj); hook != nil {
+			obj.waitsFor = "waits for the " + string(hook.Event) + " hook " + hook.String()
+			obj.fire(heldBack)
+			continue
+		}
 		if blocker := r.blocker(obj, front); blocker != nil {
 			obj.waitsFor = "waits for " + blocker.String()
 			obj.fire(heldBack)

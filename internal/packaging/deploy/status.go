@@ -30,6 +30,7 @@ func (r *rollout) result() Result {
 		result.Objects = append(result.Objects, status)
 		bySlot[obj.Slot] = append(bySlot[obj.Slot], status)
 	}
+	r.addHooksToResult(&result, bySlot)
 	for _, name := range r.slotNames() {
 		status := r.slotStatus(name, bySlot[name])
 		status.Applying = applying[name]

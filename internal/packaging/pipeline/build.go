@@ -48,6 +48,8 @@ type Build struct {
 	request  Request
 	// clusterChange says which of the current revision's assumptions no longer holds, if UpToDate found one.
 	clusterChange string
+	// takeovers are the releases that Helm still has.
+	takeovers []revision.Takeover
 }
 
 // Prepare gathers the inputs of a render.

@@ -10,6 +10,7 @@
 //	Prepare   build.go     gathers a render's inputs, and tells whether the current revision answers them
 //	Render    render.go    runs the steps, and answers what they ask of registries and the cluster
 //	          revision.go  turns the result into the next revision
+//	          helm.go      adds what hooks need, and takeover.go the releases that pass from Helm to the App
 //	Commit    commit.go    stores that revision, and later how its deploy went
 //	RollBack  rollback.go  makes a revision out of earlier ones
 //

@@ -43,10 +43,13 @@ func (b *Build) recall(ctx context.Context) (*revision.Revision, error) {
 	if target == nil {
 		return nil, nil
 	}
-	b.Inputs.Release = render.Release{Revision: target.nextNumber(), IsUpgrade: target.running()}
+	if err := b.findTakeovers(ctx); err != nil {
+		return nil, err
+	}
+	b.Inputs.Release = render.Release{Revision: b.nextNumber(), IsUpgrade: b.isUpgrade()}
 	previous, err := target.Revision(ctx)
 	if errors.Is(err, ErrNoRevision) {
-		b.Inputs.Running = target.running()
+		b.Inputs.Running = target.running() || len(b.takeovers) > 0
 		return nil, nil
 	}
 	if err != nil {

@@ -39,6 +39,7 @@ func (b *Build) makeRevision(previous *revision.Revision) error {
 		Regenerate:  b.Inputs.App.Annotations[kappctrl.RegenerateAnnotation],
 	}
 	next.Record = b.record(previous)
+	next.Helm = b.helmOf(previous)
 	keepFailedSlots(next, previous)
 	b.setDigests(next, previous)
 	next.Memo, err = b.Result.Memo.Encode(next.Objects)
@@ -64,6 +65,7 @@ func (b *Build) record(previous *revision.Revision) revision.Record {
 		operation = revision.Upgrade
 	}
 	record := b.request.Target.newRecord(operation)
+	record.Number = b.Inputs.Release.Revision
 	record.Package = b.Inputs.App.Annotations[catalog.RefNameAnnotation]
 	record.Version = b.Inputs.App.Annotations[catalog.VersionAnnotation]
 	record.Sources = b.Fetched.sources()
@@ -75,6 +77,8 @@ func (b *Build) record(previous *revision.Revision) revision.Record {
 func (b *Build) cause(record revision.Record, previous *revision.Revision) string {
 	sameFiles := func(a, b revision.Source) bool { return a.Digest == b.Digest }
 	switch {
+	case len(b.takeovers) > 0:
+		return "taken over from Helm"
 	case previous == nil && record.Operation == revision.Install:
 		return "install"
 	case previous == nil:

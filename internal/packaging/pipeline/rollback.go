@@ -34,6 +34,7 @@ func (t *Target) RollBackTo(ctx context.Context, number int) (*revision.Revision
 		return nil, err
 	}
 	next := *earlier
+	next.Helm = revision.Helm{Releases: earlier.Helm.Releases}
 	next.Record = t.rollbackRecord(earlier.Record, &revision.Rollback{To: record.Number})
 	next.Record.Cause = fmt.Sprintf("rollback to %d", record.Number)
 	next.Digest = inventory.Digest(earlier.Digest, strconv.Itoa(next.Record.Number))
@@ -193,12 +194,14 @@ func (t *Target) combine(current *revision.Revision, good map[string]*revision.R
 		rollback.To = earlier.Record.Number
 	}
 	next := *current
+	next.Helm = revision.Helm{Releases: current.Helm.Releases}
 	next.Slots = slices.Clone(current.Slots)
 	next.Objects = objectsOf(main, map[string]bool{kappctrl.DefaultSlot: true})
 	next.Objects = withObjects(next.Objects, otherSlots(current, good))
 	var causes []string
 	for _, name := range slices.Sorted(maps.Keys(good)) {
 		rollback.Errors[name] = failures[name]
+		next.Helm = next.Helm.WithSlotOf(good[name].Helm, steps.Slug(name))
 		next.Masker = next.Masker.With(good[name].Masker)
 		causes = append(causes, fmt.Sprintf("slot %s to %d", name, good[name].Record.Number))
 	}

@@ -46,6 +46,8 @@ func (p *Pipeline) Connect(ctx context.Context, app *kappctrl.App) (*Target, err
 		t.Namespace = cmp.Or(app.Spec.Cluster.Namespace, user.Namespace)
 	}
 	t.DefaultNamespace = app.Spec.DefaultNamespace
+	// To turn the lifecycle off is the way past a delete hook that keeps failing.
+	t.SkipDeleteHooks = len(app.Spec.Template) > 0 && !app.UsesHelmLifecycle()
 	t.Mask = t.masker(ctx)
 	if err := t.openClients(user); err != nil {
 		return nil, err

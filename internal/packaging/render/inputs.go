@@ -10,6 +10,7 @@ import (
 	"berth.dev/berth/internal/packaging/references"
 	"berth.dev/berth/internal/packaging/render/facts"
 	"berth.dev/berth/internal/packaging/render/steps"
+	"berth.dev/berth/internal/packaging/render/values"
 )
 
 // These are what a caller exchanges with a render about the cluster. Package facts describes them.
@@ -92,6 +93,7 @@ type Flag struct {
 	Name string
 	// Assignment is the KEY=VALUE of a --set.
 	Assignment string
+	Syntax     values.Syntax
 }
 
 // AppNeedsAPIs reports whether a render of app can see Cluster.APIs. When it

@@ -111,6 +111,7 @@ func (r *run) readEntry(c *call, entry references.Key, key string) (files []valu
 		if flag, ok := r.Flags[entry.Name]; ok {
 			file.Name = flag.Name
 			file.Assignment = flag.Assignment
+			file.Syntax = flag.Syntax
 			file.Generated = flag.Assignment != ""
 		}
 		files = append(files, file)

@@ -2,6 +2,7 @@
 // a ConfigMap, and holds names and digests but none of any object's content.
 //
 //	inventory.go  the record and its entries
+//	helm.go       how far hooks and a takeover from Helm have come
 //	owner.go      the labels that tie an object to its App
 //	drift.go      telling from an object's metadata whether it has drifted
 //	store.go      reading and writing the ConfigMap
@@ -36,6 +37,7 @@ type Inventory struct {
 	Changed time.Time `json:"changed,omitzero"`
 	// Kapp is set, for life, for an App that kapp deployed first.
 	Kapp *Kapp `json:"kapp,omitempty"`
+	Helm Helm  `json:"helm,omitzero"`
 	// Entries are in the order of Sort.
 	Entries []Entry `json:"objects"`
 
@@ -141,7 +143,7 @@ func compare(a, b manifest.ID) int {
 // SameRecord reports whether two inventories differ in nothing but Seen.
 func (inv *Inventory) SameRecord(other *Inventory) bool {
 	sameInputs := inv.Digest == other.Digest && inv.Options == other.Options && maps.Equal(inv.Slots, other.Slots)
-	sameProgress := inv.Settled == other.Settled && inv.Changed.Equal(other.Changed)
+	sameProgress := inv.Settled == other.Settled && inv.Changed.Equal(other.Changed) && reflect.DeepEqual(inv.Helm, other.Helm)
 	return sameInputs && sameProgress && slices.EqualFunc(inv.Entries, other.Entries, Entry.SameRecord)
 }
 

@@ -26,6 +26,7 @@ type content struct {
 	Objects  []object `json:"objects"`
 	Slots    []Slot   `json:"slots,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	Helm     Helm     `json:"helm,omitzero"`
 	// Hidden are the values to mask in messages, and Names the words to leave readable.
 	Hidden [][]byte `json:"hidden,omitempty"`
 	Names  []string `json:"names,omitempty"`
@@ -56,6 +57,7 @@ func encode(r *Revision) ([]byte, error) {
 		Hidden:   masker.Secrets,
 		Names:    masker.Names,
 		Memo:     r.Memo,
+		Helm:     r.Helm,
 	}
 	for _, doc := range r.Objects {
 		stored.Objects = append(stored.Objects, object{
@@ -102,6 +104,7 @@ func decode(packed []byte, record Record) (*Revision, error) {
 		Warnings: stored.Warnings,
 		Masker:   mask.Masker{Secrets: stored.Hidden, Names: stored.Names},
 		Memo:     stored.Memo,
+		Helm:     stored.Helm,
 	}
 	for _, o := range stored.Objects {
 		r.Objects = append(r.Objects, manifest.Document{

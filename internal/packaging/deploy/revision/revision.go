@@ -4,6 +4,7 @@
 //
 //	revision.go  what a revision holds
 //	record.go    its entry in the history, and how its deploy ended
+//	helm.go      what Helm's lifecycle needs of it
 //	format.go    the bytes that are stored
 //	secrets.go   how those are spread over Secrets
 //	store.go     reading and writing the Secrets
@@ -33,6 +34,7 @@ type Revision struct {
 	Masker mask.Masker
 	// Memo is what the next render reuses: the steps' outputs and the generated values. Only render can read it.
 	Memo []byte
+	Helm Helm
 }
 
 // Basis identifies the inputs that a revision answers. While they stay the
@@ -75,5 +77,5 @@ func (r *Revision) Head() *Head {
 
 // Size returns about how many bytes of memory the revision takes.
 func (r *Revision) Size() int {
-	return r.Objects.Size() + r.Masker.Size() + len(r.Memo)
+	return r.Objects.Size() + r.Masker.Size() + len(r.Memo) + r.Helm.size()
 }

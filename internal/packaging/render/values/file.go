@@ -21,7 +21,19 @@ type File struct {
 	// Assignment is the KEY=VALUE of a --set flag that Text spells as YAML.
 	// Helm needs it to change one item of a list that an earlier file gave.
 	Assignment string
+	// Syntax says how the value of the Assignment is read.
+	Syntax Syntax
 }
+
+// Syntax tells Helm's flags for a single value apart.
+type Syntax string
+
+// These are --set, --set-string and --set-json.
+const (
+	Typed  Syntax = ""
+	String Syntax = "string"
+	JSON   Syntax = "json"
+)
 
 // Checked returns the file with clean text, or says why it is no values file.
 func (f File) Checked() (File, error) {

@@ -12,10 +12,21 @@ import (
 	"berth.dev/berth/internal/packaging/render/values"
 )
 
-// AssignmentYAML returns KEY=VALUE, in the syntax of Helm's --set, as a values file.
-func AssignmentYAML(assignment string) ([]byte, error) {
-	text, err := strvals.ToYAML(assignment)
-	return []byte(text + "\n"), err
+// assign has Helm's parser for each of its flags that set a value.
+var assign = map[values.Syntax]func(assignment string, into map[string]any) error{
+	values.Typed:  strvals.ParseInto,
+	values.String: strvals.ParseIntoString,
+	values.JSON:   strvals.ParseJSON,
+}
+
+// AssignmentYAML returns KEY=VALUE, in the syntax of one of those flags, as a values file.
+func AssignmentYAML(assignment string, syntax values.Syntax) ([]byte, error) {
+	assigned := common.Values{}
+	if err := assign[syntax](assignment, assigned); err != nil {
+		return nil, err
+	}
+	text, err := assigned.YAML()
+	return []byte(text), err
 }
 
 func mergeValues(files []values.File) (common.Values, error) {
@@ -23,7 +34,7 @@ func mergeValues(files []values.File) (common.Values, error) {
 	for _, file := range files {
 		var err error
 		if file.Assignment != "" {
-			err = strvals.ParseInto(file.Assignment, merged)
+			err = assign[file.Syntax](file.Assignment, merged)
 		} else {
 			var next common.Values
 			next, err = loader.LoadValues(bytes.NewReader(withMarkersAlone(file.Text)))
