@@ -4,9 +4,10 @@
 // It keeps one watch for each kind that some App has applied, and of each
 // object only an inventory.Observation.
 //
-//	drift.go  the Watcher: which App uses which kinds, and when one is woken
+//	drift.go  the Watcher: which App uses which kinds
 //	kind.go   the watch of one kind
 //	store.go  what that watch has seen
+//	wake.go   when an App is woken
 package drift
 
 import (
@@ -20,7 +21,6 @@ import (
 
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/cluster/kube"
-	"berth.dev/berth/internal/packaging/deploy/health"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 )
 
@@ -90,7 +90,11 @@ func (w *Watcher) Track(ctx context.Context, name types.NamespacedName, inv *inv
 	return complete
 }
 
-func resourcesOf(ctx context.Context, inv *inventory.Inventory, client *kube.Client) (_ map[schema.GroupVersionKind]schema.GroupVersionResource, complete bool) {
+// kindResources says where each of some kinds is served.
+type kindResources map[schema.GroupVersionKind]schema.GroupVersionResource
+
+// resourcesOf returns the kinds to watch for an inventory, and whether all of them are served.
+func resourcesOf(ctx context.Context, inv *inventory.Inventory, client *kube.Client) (_ kindResources, complete bool) {
 	kinds := map[schema.GroupVersionKind]bool{}
 	for i := range inv.Entries {
 		entry := &inv.Entries[i]
@@ -99,7 +103,7 @@ func resourcesOf(ctx context.Context, inv *inventory.Inventory, client *kube.Cli
 			kinds[entry.GroupVersionKind()] = true
 		}
 	}
-	resources := map[schema.GroupVersionKind]schema.GroupVersionResource{}
+	resources := kindResources{}
 	for kind := range kinds {
 		if resource, err := client.Resource(ctx, kind); err == nil {
 			resources[kind] = resource.GroupVersionResource
@@ -138,6 +142,7 @@ func (w *Watcher) observe(entry *inventory.Entry) (*inventory.Observation, bool)
 	return k.live[types.NamespacedName{Namespace: entry.Namespace, Name: entry.Name}].Observation, true
 }
 
+// app returns what is known of an App, which at first is nothing. The caller holds the mutex.
 func (w *Watcher) app(name types.NamespacedName) *app {
 	owner := inventory.NewOwner(name.Namespace, name.Name)
 	if w.apps[owner] == nil {
@@ -147,7 +152,7 @@ func (w *Watcher) app(name types.NamespacedName) *app {
 }
 
 // replace starts the watches that the App is the first to need, and stops those that it was the last to.
-func (w *Watcher) replace(name types.NamespacedName, inv *inventory.Inventory, resources map[schema.GroupVersionKind]schema.GroupVersionResource) map[*kind]bool {
+func (w *Watcher) replace(name types.NamespacedName, inv *inventory.Inventory, resources kindResources) map[*kind]bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	a := w.app(name)
@@ -172,35 +177,4 @@ func (w *Watcher) replace(name types.NamespacedName, inv *inventory.Inventory, r
 	}
 	a.kinds = kinds
 	return kinds
-}
-
-// check wakes an App whose object has drifted, or has changed while the App waits for it.
-func (w *Watcher) check(a *app, id manifest.ID) {
-	if a == nil {
-		return
-	}
-	if a.deferred != nil {
-		a.deferred[id] = true
-		return
-	}
-	if a.inventory == nil {
-		return
-	}
-	entry := a.inventory.Find(id)
-	if entry == nil {
-		return
-	}
-	seen, known := w.observe(entry)
-	if known && needsAttention(entry, seen) {
-		w.wake(a.name)
-	}
-}
-
-func needsAttention(entry *inventory.Entry, seen *inventory.Observation) bool {
-	if entry.Departing() {
-		return seen == nil
-	}
-	changedWhileAwaited := entry.State != health.Ready && entry.Stale(seen)
-	expiredWhileAwaited := seen == nil && entry.Expires && !entry.Pending && !entry.Finished
-	return changedWhileAwaited || expiredWhileAwaited || entry.Drifted(seen)
 }

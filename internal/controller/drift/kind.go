@@ -45,6 +45,7 @@ const (
 	retryAfterRefusal = time.Minute
 )
 
+// run keeps the watch going until it is stopped. While it is down, Apps read their objects at each sync.
 func (k *kind) run(ctx context.Context) {
 	logger := log.FromContext(ctx).WithValues("resource", k.resource.GroupResource().String())
 	for ctx.Err() == nil {
@@ -64,6 +65,7 @@ func (k *kind) run(ctx context.Context) {
 	}
 }
 
+// refused is true of an error that will stand until an operator does something.
 func refused(err error) bool {
 	return apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
 }
@@ -95,6 +97,7 @@ func (k *kind) listAndWatch(ctx context.Context) error {
 	return err
 }
 
+// update makes a change under the watcher's mutex, and ends the wait for the first list.
 func (k *kind) update(change func()) {
 	k.watcher.mu.Lock()
 	defer k.watcher.mu.Unlock()

@@ -23,6 +23,7 @@ func sightingOf(item any) (types.NamespacedName, sighting) {
 	return name, sighting{inventory.Observe(object), inventory.OwnerOf(object.GetLabels())}
 }
 
+// Add, Update, Delete, Replace and Resync are how the reflector hands over what it sees.
 func (k *kind) Add(item any) error { return k.Update(item) }
 
 func (k *kind) Update(item any) error {
@@ -87,6 +88,7 @@ func (k *kind) checkAll(user *app) {
 
 func (k *kind) Resync() error { return nil }
 
+// notify has the App that an object's labels name check it.
 func (k *kind) notify(owner inventory.Owner, name types.NamespacedName) {
 	k.watcher.check(k.watcher.apps[owner], manifest.ID{Group: k.gvk.Group, Kind: k.gvk.Kind, Namespace: name.Namespace, Name: name.Name})
 }

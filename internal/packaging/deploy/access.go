@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -36,7 +37,7 @@ func (obj *managedObject) accessRank() int {
 }
 
 func (obj *managedObject) isBinding() bool {
-	return obj.accessRank() >= 0 && (obj.Kind == "RoleBinding" || obj.Kind == "ClusterRoleBinding")
+	return obj.GroupKind().Group == rbacv1.GroupName && strings.HasSuffix(obj.Kind, "RoleBinding")
 }
 
 // deferOwnAccess sets those objects aside, when the first object of such a kind has its turn. It returns the rest of the wave.
@@ -62,6 +63,7 @@ func (r *rollout) deferOwnAccess(ctx context.Context, wave []*managedObject) []*
 	return slices.DeleteFunc(wave, func(obj *managedObject) bool { return obj.phase == objectDeferred })
 }
 
+// findOwnAccess returns the bindings that name the client's user, and what they need. It makes no request for an App with no binding.
 func (r *rollout) findOwnAccess(ctx context.Context) (map[manifest.ID]bool, error) {
 	bindings := slices.DeleteFunc(slices.Clone(r.objects), func(obj *managedObject) bool { return !obj.isBinding() || !obj.queued() })
 	if len(bindings) == 0 {
@@ -123,47 +125,48 @@ func roleOf(binding rbacv1.RoleBinding) manifest.ID {
 func (r *rollout) removeOwnAccess(ctx context.Context) error {
 	objects := r.inPhase(objectDeferred)
 	slices.SortStableFunc(objects, func(a, b *managedObject) int { return cmp.Compare(a.accessRank(), b.accessRank()) })
-	actions := map[*managedObject]Action{}
+	// All is read, and what is to stay loses its labels, while that is still allowed.
+	var doomed []*managedObject
 	for _, obj := range objects {
 		action, err := r.removalAction(ctx, obj)
-		if kube.Transient(err) {
+		if err != nil {
 			return err
 		}
-		actions[obj] = action
+		if action == Delete {
+			doomed = append(doomed, obj)
+			continue
+		}
+		if _, err := r.carryOutRemoval(ctx, obj, action); err != nil {
+			return err
+		}
+		obj.action = action
+		obj.fire(removed)
 	}
-	// What is to stay loses its labels while that is still allowed.
-	slices.SortStableFunc(objects, func(a, b *managedObject) int { return compareBools(actions[a] == Delete, actions[b] == Delete) })
-	collected := map[*managedObject]bool{}
+	return r.deleteAccess(ctx, doomed)
+}
+
+// deleteAccess deletes objects one at a time, and expects to lose the right to on the way.
+func (r *rollout) deleteAccess(ctx context.Context, objects []*managedObject) error {
+	dependent := map[*managedObject]bool{}
 	for i, obj := range objects {
-		if obj.isBinding() && actions[obj] == Delete {
+		if obj.isBinding() {
 			for _, later := range objects[i+1:] {
-				collected[later] = collected[later] || r.makeDependent(ctx, later, obj)
+				dependent[later] = dependent[later] || r.makeDependent(ctx, later, obj)
 			}
 		}
-		_, err := r.carryOutRemoval(ctx, obj, actions[obj])
+		_, err := r.carryOutRemoval(ctx, obj, Delete)
 		lostAccess := apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
 		if err != nil && !lostAccess {
 			return err
 		}
-		if lostAccess && !collected[obj] {
-			r.warn(obj.String() + " is left in the cluster, because the App's account may no longer delete it")
-			actions[obj] = Orphan
+		obj.action = Delete
+		if lostAccess && !dependent[obj] {
+			r.warn(obj.String() + " is left in the cluster, because the App's account may not delete it")
+			obj.action = Orphan
 		}
-		obj.action = actions[obj]
 		obj.fire(removed)
 	}
 	return nil
-}
-
-// compareBools puts false before true.
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
 }
 
 // makeDependent has the garbage collector delete an object once owner is gone. It reports whether it could.

@@ -15,8 +15,8 @@ import (
 func (r *rollout) recordHealth(obj *managedObject, live *unstructured.Unstructured) {
 	verdict := health.Of(live, obj.Wait)
 	// Counts of replicas are no secret, but conditions hold what other programs wrote.
-	fromConditions := verdict.State == Failed || verdict.State != Ready && obj.Custom()
-	if fromConditions {
+	unreadyCustom := verdict.State != Ready && obj.Custom()
+	if verdict.State == Failed || unreadyCustom {
 		verdict.Message = r.hide(verdict.Message)
 	}
 	obj.Finished = verdict.Finished

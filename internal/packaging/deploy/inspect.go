@@ -90,7 +90,8 @@ func (r *rollout) shouldRetry(obj *managedObject) bool {
 // watchShowsNoChange reports whether all that is known of an object still holds, so that it need not be read.
 func (r *rollout) watchShowsNoChange(obj *managedObject) bool {
 	// The inventory does not store why an object is not ready, and a rule with a timeout can fail by itself.
-	needsJudging := obj.State != Ready && (obj.Message == "" || obj.Wait.Timed())
+	verdictMayBeOld := obj.Message == "" || obj.Wait.Timed()
+	needsJudging := obj.State != Ready && verdictMayBeOld
 	if r.Watch == nil || needsJudging {
 		return false
 	}

@@ -100,6 +100,7 @@ func (r *rollout) whyNamespaceInUse(ctx context.Context, namespace string) (stri
 	return "", nil
 }
 
+// mustOutliveNamespace is true of an object that belongs to another App, or has Helm's keep policy.
 func (r *rollout) mustOutliveNamespace(ctx context.Context, object *unstructured.Unstructured) (bool, error) {
 	// A child has its parent's labels and annotations, and the parent speaks for it.
 	isChild := len(object.GetOwnerReferences()) > 0 || object.GetKind() == "Endpoints"
@@ -133,7 +134,8 @@ func (r *rollout) whyDefinitionInUse(ctx context.Context, live *unstructured.Uns
 	}
 	for _, version := range crd.Spec.Versions {
 		// The stored version can be listed while the conversion webhook is down.
-		if version.Served && (resource.Version == "" || version.Storage) {
+		better := resource.Version == "" || version.Storage
+		if version.Served && better {
 			resource.Version = version.Name
 		}
 	}
@@ -191,6 +193,7 @@ func (r *rollout) goesWithApp(object *unstructured.Unstructured) bool {
 			return false
 		}
 		if ours {
+			// The names are compared first because that is quick, and this runs for each pair.
 			return other.Name == ref.Name && other.Ref.ID() == ref.ID()
 		}
 		nested := other.Kind == "App" || other.Kind == "PackageInstall"

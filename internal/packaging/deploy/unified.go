@@ -41,6 +41,7 @@ func content(object *unstructured.Unstructured) *unstructured.Unstructured {
 	return object
 }
 
+// differ reports whether two objects differ in more than status and bookkeeping.
 func differ(a, b *unstructured.Unstructured) bool {
 	return !reflect.DeepEqual(content(a).Object, content(b).Object)
 }
@@ -78,7 +79,8 @@ var secretData = []kapp.PathRule{{Path: kapp.NewPath("data"), ResourceMatchers: 
 
 // unified returns the hunks of a diff between two objects, either of which may be nil.
 func (r *rollout) unified(before, after *unstructured.Unstructured) string {
-	plainOld, plainNew := content(before), content(after)
+	plainOld := content(before)
+	plainNew := content(after)
 	diff := udiff.Unified("old", "new", r.printMasked(plainOld, plainNew, "old"), r.printMasked(plainNew, plainOld, "new"))
 	return strings.TrimPrefix(diff, "--- old\n+++ new\n")
 }
@@ -100,6 +102,7 @@ func (r *rollout) printMasked(object, other *unstructured.Unstructured, side str
 	return string(text)
 }
 
+// conceal hides a value but keeps its keys, so that a diff still shows which of them change.
 func conceal(value, counterpart any, side string) any {
 	if fields, isMap := value.(map[string]any); isMap {
 		others, _ := counterpart.(map[string]any)

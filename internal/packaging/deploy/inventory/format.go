@@ -19,16 +19,19 @@ const (
 	compressedKey = "inventory.json.gz"
 
 	// Small inventories stay readable with kubectl.
-	maxPlain    = 32 << 10
+	maxPlain = 32 << 10
+	// maxStored leaves room for the key. maxInflated bounds what reading one can cost.
 	maxStored   = corev1.MaxSecretSize - 1<<10
 	maxInflated = 64 << 20
 )
 
+// stored is the JSON in the ConfigMap.
 type stored struct {
 	Version int `json:"version"`
 	*Inventory
 }
 
+// encode puts the inventory in a ConfigMap, compressed unless it is small.
 func (inv *Inventory) encode(into *corev1.ConfigMap) error {
 	text, err := json.Marshal(stored{formatVersion, inv})
 	if err != nil {
@@ -51,6 +54,7 @@ func (inv *Inventory) encode(into *corev1.ConfigMap) error {
 	return nil
 }
 
+// decode returns errDamaged for anything but an inventory, or one of a later format.
 func decode(from *corev1.ConfigMap) (*Inventory, error) {
 	text := []byte(from.Data[plainKey])
 	if packed, ok := from.BinaryData[compressedKey]; ok {

@@ -27,8 +27,10 @@ var Bookkeeping = []string{
 	"kapp.k14s.io/original-diff", "kapp.k14s.io/original-diff-full",
 }
 
+// optOuts are the annotations that keep the label out of a selector.
 var optOuts = []string{"kapp.k14s.io/disable-label-scoping", "kapp.k14s.io/disable-default-label-scoping-rules"}
 
+// selectors are where kapp adds its app label, so that an app's workloads select only its own pods.
 var selectors = []PathRule{
 	{Path: NewPath("spec.selector"), ResourceMatchers: Kinds("", "Service").Unless(optOuts...)},
 	{Path: NewPath("spec.selector.matchLabels"), ResourceMatchers: Workloads.Unless(optOuts...)},
@@ -79,7 +81,8 @@ func Owns(app *inventory.Kapp, live *unstructured.Unstructured) bool {
 // Release adds to a label patch what kapp changes on an object that it leaves behind.
 func Release(app *inventory.Kapp, labels map[string]*string) {
 	if app != nil {
-		labels[app.LabelKey], labels[orphanedLabel] = nil, new("")
+		labels[app.LabelKey] = nil
+		labels[orphanedLabel] = new("")
 	}
 }
 
@@ -89,6 +92,7 @@ func deployedByKapp(live *unstructured.Unstructured) bool {
 	return strings.HasPrefix(live.GetAnnotations()[identityAnnotation], "v1;"+key(live)+";")
 }
 
+// key is how kapp spells an object's identity.
 func key(object *unstructured.Unstructured) string {
 	id := kube.RefOf(object).ID()
 	return id.Namespace + "/" + id.Group + "/" + id.Kind + "/" + id.Name

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -81,8 +80,11 @@ func (c *Config) Policy(object *unstructured.Unstructured) (Policy, error) {
 	return policy, nil
 }
 
+// read follows one annotation, whose name lacks the prefix.
 func (p *Policy) read(name, value string) (err error) {
-	switch family, _, _ := strings.Cut(name, "."); {
+	// An object can have several of a family, told apart by what follows a dot.
+	family, _, _ := strings.Cut(name, ".")
+	switch {
 	case name == "update-strategy":
 		p.Update = new(UpdateStrategy)
 		*p.Update, err = ParseUpdateStrategy(value)
@@ -102,9 +104,7 @@ func (p *Policy) read(name, value string) (err error) {
 	case name == "versioned-keep-original":
 		p.KeepOriginal = true
 	case name == "num-versions":
-		if p.VersionsKept, err = strconv.Atoi(value); err != nil || p.VersionsKept < 1 {
-			err = fmt.Errorf("%q is not a whole number of 1 or more", value)
-		}
+		p.VersionsKept, err = parseCount(value)
 	case family == "change-group":
 		p.Sequence.Groups = append(p.Sequence.Groups, value)
 	case family == "change-rule":
@@ -126,6 +126,7 @@ var readElsewhere = []string{
 	"disable-original", "disable-associated-resources-wait",
 }
 
+// oneOf accepts an empty value too, which stands for the default.
 func oneOf(value string, allowed ...string) error {
 	if value == "" || slices.Contains(allowed, value) {
 		return nil
@@ -133,16 +134,19 @@ func oneOf(value string, allowed ...string) error {
 	return fmt.Errorf("%q is not one of %s", value, strings.Join(allowed, ", "))
 }
 
+// waitRule returns the first wait rule that selects an object, or nil.
 func (c *Config) waitRule(object *unstructured.Unstructured) *health.Rule {
 	for _, rule := range c.WaitRules {
 		// A rule with neither is one written in ytt, which Read has warned of.
-		if (len(rule.ConditionMatchers) > 0 || rule.SupportsObservedGeneration) && rule.ResourceMatchers.Match(object) {
+		usable := len(rule.ConditionMatchers) > 0 || rule.SupportsObservedGeneration
+		if usable && rule.ResourceMatchers.Match(object) {
 			return &health.Rule{SupportsObservedGeneration: rule.SupportsObservedGeneration, ConditionMatchers: rule.ConditionMatchers}
 		}
 	}
 	return nil
 }
 
+// bind adds the change groups and rules that the Config gives an object.
 func (c *Config) bind(object *unstructured.Unstructured, sequence *order.Sequence) error {
 	for _, binding := range c.ChangeGroupBindings {
 		if binding.ResourceMatchers.Match(object) {
@@ -165,6 +169,7 @@ func (c *Config) bind(object *unstructured.Unstructured, sequence *order.Sequenc
 	return nil
 }
 
+// fillPlaceholders replaces {name} and its kin in the names of change groups.
 func fillPlaceholders(object *unstructured.Unstructured, sequence *order.Sequence) {
 	if len(sequence.Groups)+len(sequence.Rules) == 0 {
 		return

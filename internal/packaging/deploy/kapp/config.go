@@ -99,6 +99,7 @@ func (c *Config) Read(object *unstructured.Unstructured) (warnings []string, err
 	return warnings, nil
 }
 
+// embeddedConfig returns, as JSON, the Config that a labelled ConfigMap holds.
 func embeddedConfig(configMap *unstructured.Unstructured) ([]byte, error) {
 	text, _, _ := unstructured.NestedString(configMap.Object, "data", configKey)
 	roots, err := yamldoc.Parse([]byte(text))
@@ -111,6 +112,7 @@ func embeddedConfig(configMap *unstructured.Unstructured) ([]byte, error) {
 	return yamldoc.JSON(roots[0])
 }
 
+// add merges one document, and returns the paths of the keys that berth does not know.
 func (c *Config) add(text []byte) (unknown []string, err error) {
 	var doc struct {
 		Config
@@ -128,7 +130,9 @@ func (c *Config) add(text []byte) (unknown []string, err error) {
 		}
 	}
 	for i, rule := range doc.RebaseRules {
-		if err := rule.validate(); err != nil && !slices.Contains(unknown, fmt.Sprintf("rebaseRules[%d].ytt", i)) {
+		// A rule that is written in ytt has none of the usual fields, and gets a warning.
+		inYtt := slices.Contains(unknown, fmt.Sprintf("rebaseRules[%d].ytt", i))
+		if err := rule.validate(); err != nil && !inYtt {
 			return nil, fmt.Errorf("rebaseRules[%d]: %w", i, err)
 		}
 	}

@@ -14,6 +14,7 @@ var (
 
 const noTemplateLabels = prefix + "disable-default-ownership-label-rules"
 
+// templateLabels are where a workload keeps the labels of what it makes.
 var templateLabels = []PathRule{
 	{NewPath("spec.template.metadata.labels"), Workloads.Unless(noTemplateLabels)},
 	{NewPath("spec.jobTemplate.spec.template.metadata.labels"), cronJobs.Unless(noTemplateLabels)},

@@ -26,6 +26,7 @@ type Matcher struct {
 	EmptyField     *field         `json:"emptyFieldMatcher,omitempty"`
 }
 
+// These are the arguments of the matchers, as a Config spells them.
 type (
 	matcherList struct {
 		Matchers Matchers `json:"matchers"`
@@ -86,6 +87,7 @@ func (m Matcher) match(object *unstructured.Unstructured) bool {
 	case m.And != nil:
 		return !slices.ContainsFunc(m.And.Matchers, func(one Matcher) bool { return !one.match(object) })
 	case m.Not != nil:
+		// The negation of a matcher that berth does not know must not select everything.
 		return m.Not.Matcher != Matcher{} && !m.Not.Matcher.match(object)
 	case m.GroupKind != nil:
 		return m.GroupKind.Kind == object.GetKind() && m.GroupKind.APIGroup == object.GroupVersionKind().Group
@@ -97,7 +99,8 @@ func (m Matcher) match(object *unstructured.Unstructured) bool {
 		return !slices.ContainsFunc(m.HasAnnotation.Keys, func(key string) bool { return !Annotated(object, key) })
 	case m.HasNamespace != nil:
 		namespace := object.GetNamespace()
-		return namespace != "" && (len(m.HasNamespace.Names) == 0 || slices.Contains(m.HasNamespace.Names, namespace))
+		listed := len(m.HasNamespace.Names) == 0 || slices.Contains(m.HasNamespace.Names, namespace)
+		return namespace != "" && listed
 	case m.CustomResource != nil:
 		return kube.RefOf(object).Custom()
 	case m.EmptyField != nil:

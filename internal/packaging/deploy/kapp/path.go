@@ -43,10 +43,13 @@ func (s *Step) UnmarshalJSON(data []byte) (err error) {
 		AllIndexes bool    `json:"allIndexes"`
 		Regex      *string `json:"regex"`
 	}
-	if json.Unmarshal(data, &form) != nil || form.Index == nil && !form.AllIndexes && form.Regex == nil {
+	err = json.Unmarshal(data, &form)
+	hasField := form.Index != nil || form.AllIndexes || form.Regex != nil
+	if err != nil || !hasField {
 		return errors.New("a step of a path must be a key, {index: N}, {allIndexes: true} or {regex: PATTERN}")
 	}
-	s.index, s.every = form.Index, form.AllIndexes
+	s.index = form.Index
+	s.every = form.AllIndexes
 	if form.Regex != nil {
 		s.pattern, err = regexp.Compile(*form.Regex)
 	}
@@ -68,6 +71,7 @@ func (p Path) Expand(root any) []Path {
 	return paths
 }
 
+// choices returns the single keys or indexes that a step stands for in node.
 func (s Step) choices(node any) (steps []Step) {
 	switch {
 	case s.every:
@@ -88,13 +92,15 @@ func (s Step) choices(node any) (steps []Step) {
 	return steps
 }
 
+// in returns what a single key or index leads to in node.
 func (s Step) in(node any) (child any, found bool) {
 	if s.index == nil {
 		fields, _ := node.(map[string]any)
 		child, found = fields[s.key]
 		return child, found
 	}
-	if list, _ := node.([]any); *s.index >= 0 && *s.index < len(list) {
+	list, _ := node.([]any)
+	if *s.index >= 0 && *s.index < len(list) {
 		return list[*s.index], true
 	}
 	return nil, false
@@ -118,7 +124,9 @@ func (p Path) Set(node, value any) bool {
 	}
 	child, found := p[0].in(node)
 	fields, isMap := node.(map[string]any)
-	if p[0].index != nil && !found || p[0].index == nil && !isMap {
+	missingItem := p[0].index != nil && !found
+	notAMap := p[0].index == nil && !isMap
+	if missingItem || notAMap {
 		return false
 	}
 	if len(p) > 1 {

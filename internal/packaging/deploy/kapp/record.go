@@ -39,7 +39,9 @@ func readRecord(configMap *unstructured.Unstructured) (record, error) {
 	var r record
 	text, _, _ := unstructured.NestedString(configMap.Object, "data", "spec")
 	err := json.Unmarshal([]byte(text), &r)
-	if _, invalid := labels.ValidatedSelectorFromSet(labels.Set{r.LabelKey: r.LabelValue}); err != nil || invalid != nil || r.LabelValue == "" {
+	// What the label selects is adopted and may be pruned, so it must select by one whole value.
+	_, invalid := labels.ValidatedSelectorFromSet(labels.Set{r.LabelKey: r.LabelValue})
+	if err != nil || invalid != nil || r.LabelValue == "" {
 		return r, fmt.Errorf("kapp's record, %s, has no labelKey and labelValue in data.spec; restore it, or delete it to adopt by name only", kube.RefOf(configMap))
 	}
 	return r, nil
@@ -62,7 +64,8 @@ func FindApp(ctx context.Context, client *kube.Client, owner inventory.Owner, ap
 			return nil, err
 		}
 		inv := &inventory.Inventory{Owner: owner, Kapp: &inventory.Kapp{ConfigMap: name, LabelKey: r.LabelKey, LabelValue: r.LabelValue}}
-		if inv.Entries, err = r.entries(ctx, client, namespaces); err != nil {
+		inv.Entries, err = r.entries(ctx, client, namespaces)
+		if err != nil {
 			return nil, fmt.Errorf("finding the objects that kapp deployed: %w", err)
 		}
 		return inv, nil
@@ -70,6 +73,7 @@ func FindApp(ctx context.Context, client *kube.Client, owner inventory.Owner, ap
 	return nil, nil
 }
 
+// entries returns one for each object that kapp deployed, and none for their children.
 func (r record) entries(ctx context.Context, client *kube.Client, namespaces []string) (entries []inventory.Entry, err error) {
 	resources, err := r.resources(ctx, client)
 	if err != nil {
@@ -90,6 +94,7 @@ func (r record) entries(ctx context.Context, client *kube.Client, namespaces []s
 	return entries, nil
 }
 
+// resources returns the kinds that kapp noted. An older record has only their group versions, or nothing.
 func (r record) resources(ctx context.Context, client *kube.Client) (resources []kube.Resource, err error) {
 	if r.UsedGKs == nil {
 		resources, err = client.Resources(ctx, r.UsedGVs)
@@ -166,7 +171,10 @@ func Forget(ctx context.Context, client *kube.Client, namespace string, app *inv
 	found, err := configMaps(ctx, client, namespace, historyLabel)
 	refs := []kube.Ref{}
 	for _, configMap := range found {
-		if labels := configMap.GetLabels(); labels["kapp.k14s.io/app-change-app-label"] == app.LabelValue || labels["kapp.k14s.io/app-change-app"] == app.ConfigMap {
+		// Older releases of kapp tie a change to its app by name.
+		byLabel := configMap.GetLabels()["kapp.k14s.io/app-change-app-label"] == app.LabelValue
+		byName := configMap.GetLabels()["kapp.k14s.io/app-change-app"] == app.ConfigMap
+		if byLabel || byName {
 			refs = append(refs, kube.RefOf(&configMap))
 		}
 	}

@@ -1,6 +1,7 @@
 package kapp
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,20 +56,24 @@ func (c *Config) Repoint(object *unstructured.Unstructured, versions Versions) (
 	return slices.Sorted(slices.Values(append(names, explicit...))), err
 }
 
+// repoint rewrites one reference, if it names a version that targets select. namespace is that of the object that holds it.
 func (v Versions) repoint(site any, nameKey, namespace string, targets Matchers) []string {
 	fields, _ := site.(map[string]any)
-	if nameKey == "" {
-		nameKey = "name"
-	}
+	nameKey = cmp.Or(nameKey, "name")
 	if stated, ok := fields["namespace"].(string); ok {
 		namespace = stated
 	}
-	agrees := func(key, want string) bool { stated, ok := fields[key].(string); return !ok || stated == want }
+	// A reference that leaves a field out agrees with any value of it.
+	agrees := func(key, want string) bool {
+		stated, ok := fields[key].(string)
+		return !ok || stated == want
+	}
 	name, _ := fields[nameKey].(string)
 	for _, version := range v[name] {
 		target := version.Object
-		if (target.GetNamespace() == "" || target.GetNamespace() == namespace) && targets.Match(target) &&
-			agrees("kind", target.GetKind()) && agrees("apiVersion", target.GetAPIVersion()) {
+		inReach := target.GetNamespace() == "" || target.GetNamespace() == namespace
+		sameType := agrees("kind", target.GetKind()) && agrees("apiVersion", target.GetAPIVersion())
+		if inReach && sameType && targets.Match(target) {
 			fields[nameKey] = version.Name
 			return []string{version.Name}
 		}
@@ -110,6 +115,7 @@ var builtinReferences = func() []TemplateRule {
 		apps     = Kinds("kappctrl.k14s.io", "App")
 		installs = Kinds("packaging.carvel.dev", "PackageInstall")
 	)
+	// at returns a reference for each of the paths below root, in the kinds that holders select.
 	at := func(holders Matchers, root string, paths ...string) (references []Reference) {
 		for _, path := range paths {
 			reference := Reference{Path: NewPath(root + path), ResourceMatchers: holders}
@@ -123,6 +129,7 @@ var builtinReferences = func() []TemplateRule {
 	inPods := func(paths ...string) []Reference {
 		return slices.Concat(at(Workloads, "spec.template.spec.", paths...), at(cronJobs, "spec.jobTemplate.spec.template.spec.", paths...))
 	}
+	// rule lists where ConfigMaps or Secrets are named. word is how field names spell the kind.
 	rule := func(kind, word string, more ...[]Reference) TemplateRule {
 		rule := TemplateRule{ResourceMatchers: Kinds("", kind)}
 		ref := word + "Ref"

@@ -9,6 +9,7 @@ import (
 // Rank is a stage of the built-in order.
 type Rank int
 
+// The stages, in order. All that is applied comes before all that is deleted.
 const (
 	applyDefinitions Rank = iota
 	applyConfiguration
@@ -53,6 +54,7 @@ var early = map[string]struct {
 	"PackageInstall.packaging.carvel.dev": {applyRest, []string{"kapp-controller-packageinstall"}},
 }
 
+// rank returns the stage that a change has by its kind alone.
 func (c Change) rank() Rank {
 	kind := c.Ref.GroupKind()
 	stage, isEarly := early[kind.String()]
