@@ -111,6 +111,16 @@ func (r *controllerRig) reportRequests(name string, from, n int) {
 	r.ReportMetric(writes/float64(n), name+"-writes")
 }
 
+// revisionRequests counts the requests so far that list, read or write revisions. The controller's own watch leaves those out.
+func (r *controllerRig) revisionRequests() (count float64) {
+	for _, request := range r.cluster.Requests(r) {
+		if strings.Contains(request.RequestURI, "revision-of") || strings.Contains(request.ObjectRef.Name, ".berth.v") {
+			count++
+		}
+	}
+	return count
+}
+
 // awaitApps waits until there are n Apps, each synced at least so many times.
 func (r *controllerRig) awaitApps(n, syncs int) {
 	for deadline := time.Now().Add(30 * time.Minute); time.Now().Before(deadline); time.Sleep(time.Second) {

@@ -74,6 +74,8 @@ func BenchmarkController(b *testing.B) {
 					r.awaitApps(n, 1)
 				}), "peak-MiB")
 			})
+			b.ReportMetric(r.revisionRequests()/float64(n), "install-revision-requests")
+			installed := r.revisionRequests()
 			// An annotation makes a sync due as its period would, and costs a watch event more.
 			r.phase("resync", n, func() {
 				for i := 1; i <= n; i++ {
@@ -81,6 +83,7 @@ func BenchmarkController(b *testing.B) {
 				}
 				r.awaitApps(n, 2)
 			})
+			b.ReportMetric((r.revisionRequests()-installed)/float64(n), "resync-revision-requests")
 			b.ReportMetric(r.latency(7, 200*time.Millisecond, r.editObject), "repair-ms")
 			edit[n] = r.latency(21, 200*time.Millisecond, r.editValues)
 			b.ReportMetric(edit[n], "edit-ms")

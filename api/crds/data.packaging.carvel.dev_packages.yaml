@@ -548,6 +548,178 @@ spec:
                       paused:
                         description: Stops later syncs and repairs.
                         type: boolean
+                      previews:
+                        description: A slot for each open pull request.
+                        properties:
+                          drafts:
+                            description: Gives drafts a slot too.
+                            type: boolean
+                          forks:
+                            description: Gives a pull request from a fork a slot too,
+                              but only at a commit that a maintainer has approved.
+                            type: boolean
+                          gitea:
+                            description: A repository on Gitea.
+                            properties:
+                              repository:
+                                description: The repository, as OWNER/NAME. On GitLab
+                                  the owner may be a path of groups.
+                                maxLength: 512
+                                minLength: 3
+                                type: string
+                              secretRef:
+                                description: The Secret that holds a token. The key
+                                  defaults to "token". Without one there is no comment
+                                  and no commit status.
+                                properties:
+                                  key:
+                                    description: The one key to read.
+                                    type: string
+                                  name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
+                                    type: string
+                                type: object
+                              url:
+                                description: The server's address. It defaults to
+                                  github.com, gitlab.com or gitea.com.
+                                maxLength: 2048
+                                type: string
+                            required:
+                            - repository
+                            type: object
+                          github:
+                            description: A repository on GitHub, or on GitHub Enterprise
+                              Server.
+                            properties:
+                              repository:
+                                description: The repository, as OWNER/NAME. On GitLab
+                                  the owner may be a path of groups.
+                                maxLength: 512
+                                minLength: 3
+                                type: string
+                              secretRef:
+                                description: The Secret that holds a token. The key
+                                  defaults to "token". Without one there is no comment
+                                  and no commit status.
+                                properties:
+                                  key:
+                                    description: The one key to read.
+                                    type: string
+                                  name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
+                                    type: string
+                                type: object
+                              url:
+                                description: The server's address. It defaults to
+                                  github.com, gitlab.com or gitea.com.
+                                maxLength: 2048
+                                type: string
+                            required:
+                            - repository
+                            type: object
+                          gitlab:
+                            description: A project on GitLab. Its merge requests count
+                              as pull requests.
+                            properties:
+                              repository:
+                                description: The repository, as OWNER/NAME. On GitLab
+                                  the owner may be a path of groups.
+                                maxLength: 512
+                                minLength: 3
+                                type: string
+                              secretRef:
+                                description: The Secret that holds a token. The key
+                                  defaults to "token". Without one there is no comment
+                                  and no commit status.
+                                properties:
+                                  key:
+                                    description: The one key to read.
+                                    type: string
+                                  name:
+                                    description: The name of the Secret or ConfigMap,
+                                      in the namespace of this resource.
+                                    type: string
+                                type: object
+                              url:
+                                description: The server's address. It defaults to
+                                  github.com, gitlab.com or gitea.com.
+                                maxLength: 2048
+                                type: string
+                            required:
+                            - repository
+                            type: object
+                          interval:
+                            description: 'The time between listings: 1m by default,
+                              and 5s at least.'
+                            pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3})$
+                            type: string
+                          labels:
+                            description: Only a pull request that has all of these
+                              labels gets a slot.
+                            items:
+                              type: string
+                            maxItems: 100
+                            type: array
+                          limit:
+                            description: The most previews at once, 10 by default.
+                              Those that run keep their places.
+                            format: int32
+                            maximum: 1000
+                            minimum: 1
+                            type: integer
+                          values:
+                            description: |-
+                              Values for each preview, on top of slotDefaults. In their strings, $(slot.name), $(slot.slug),
+                              $(pr.number), $(pr.sha), $(pr.shortSha) and $(pr.branch) are replaced.
+                            items:
+                              description: |-
+                                Values are an install's or a slot's values, with the steps that get them.
+                                Exactly one source is set.
+                              properties:
+                                configMapRef:
+                                  description: 'A ConfigMap: each key is a values
+                                    file.'
+                                  properties:
+                                    name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
+                                      type: string
+                                  type: object
+                                inline:
+                                  description: Values written in place.
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                secretRef:
+                                  description: 'A Secret: each key, or the named one,
+                                    is a values file.'
+                                  properties:
+                                    key:
+                                      description: The one key to read.
+                                      type: string
+                                    name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
+                                      type: string
+                                  type: object
+                                templateSteps:
+                                  description: |-
+                                    The steps that get the values, by name or by index from 0. The default
+                                    is the first step that takes values.
+                                  items:
+                                    description: StepRef is a step's name, or its
+                                      index in decimal. JSON spells an index as a
+                                      number.
+                                    x-kubernetes-int-or-string: true
+                                  type: array
+                              type: object
+                            type: array
+                        type: object
+                        x-kubernetes-validations:
+                        - message: needs one of github, gitlab or gitea
+                          rule: '[has(self.github), has(self.gitlab), has(self.gitea)].exists_one(set,
+                            set)'
                       revisionHistoryLimit:
                         description: How many revisions are kept, 10 by default. The
                           latest and the last good one always are.
@@ -586,10 +758,77 @@ spec:
                           - kind
                           type: object
                         type: array
+                      slotDefaults:
+                        description: What every slot but the default one starts from.
+                        properties:
+                          values:
+                            description: Values that go under each slot's own. In
+                              their strings, $(slot.name) and $(slot.slug) are replaced.
+                            items:
+                              description: |-
+                                Values are an install's or a slot's values, with the steps that get them.
+                                Exactly one source is set.
+                              properties:
+                                configMapRef:
+                                  description: 'A ConfigMap: each key is a values
+                                    file.'
+                                  properties:
+                                    name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
+                                      type: string
+                                  type: object
+                                inline:
+                                  description: Values written in place.
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                secretRef:
+                                  description: 'A Secret: each key, or the named one,
+                                    is a values file.'
+                                  properties:
+                                    key:
+                                      description: The one key to read.
+                                      type: string
+                                    name:
+                                      description: The name of the Secret or ConfigMap,
+                                        in the namespace of this resource.
+                                      type: string
+                                  type: object
+                                templateSteps:
+                                  description: |-
+                                    The steps that get the values, by name or by index from 0. The default
+                                    is the first step that takes values.
+                                  items:
+                                    description: StepRef is a step's name, or its
+                                      index in decimal. JSON spells an index as a
+                                      number.
+                                    x-kubernetes-int-or-string: true
+                                  type: array
+                              type: object
+                            type: array
+                        type: object
                       slots:
                         additionalProperties:
                           description: Slot is one more variant of the perSlot steps.
                           properties:
+                            pullRequest:
+                              description: The pull request that the slot is the preview
+                                of. The controller sets it, in the App alone.
+                              properties:
+                                branch:
+                                  description: The branch that is to be merged.
+                                  type: string
+                                number:
+                                  description: The pull request's number.
+                                  format: int64
+                                  type: integer
+                                sha:
+                                  description: The commit.
+                                  type: string
+                              required:
+                              - number
+                              - sha
+                              type: object
                             values:
                               description: Values on top of the install's. Without
                                 templateSteps they go to the first perSlot step.
@@ -1280,6 +1519,25 @@ spec:
                                   type: array
                               type: object
                             type: array
+                        type: object
+                      webhook:
+                        description: Lets a forge wake the App, at /hooks/NAMESPACE/NAME
+                          on the controller's webhook address.
+                        properties:
+                          secretRef:
+                            description: The Secret that holds what the forge signs
+                              its requests with. The key defaults to "secret".
+                            properties:
+                              key:
+                                description: The one key to read.
+                                type: string
+                              name:
+                                description: The name of the Secret or ConfigMap,
+                                  in the namespace of this resource.
+                                type: string
+                            type: object
+                        required:
+                        - secretRef
                         type: object
                     type: object
                 type: object

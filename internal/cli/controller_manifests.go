@@ -35,6 +35,7 @@ func newControllerManifests(streams Streams) *cobra.Command {
 	// A tag cannot hold the "+" of a version.
 	flags.StringVar(&options.Image, "image", "berth:"+strings.ReplaceAll(buildinfo.String(), "+", "_"), "the controller's image")
 	flags.BoolVar(&options.DriftWatch, "drift-watch", true, "include the ClusterRole to list and watch every kind, which repairs drift at once")
+	flags.BoolVar(&options.Webhook, "webhook", false, "include the Service berth-webhook, by which a forge can wake an App")
 	flags.StringSliceVar(&options.GlobalReaders, "global-package-readers", []string{"system:authenticated"}, "the `GROUPS` that may read the global Packages; empty for none")
 	return cmd
 }

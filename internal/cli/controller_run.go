@@ -62,6 +62,7 @@ func (r *controllerRun) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "reconcile only while holding the lease, so that several replicas can run")
 	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", "", "`address` to serve /metrics on")
 	flags.StringVar(&o.ProbeAddress, "health-probe-bind-address", "", "`address` to serve /healthz and /readyz on")
+	flags.StringVar(&o.WebhookAddress, "webhook-bind-address", "", "`address` to serve the webhooks of Apps on")
 	flags.StringVar(&o.ProfileAddress, "pprof-bind-address", "", "`address` to serve /debug/pprof on")
 	flags.StringVar(&r.logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&r.logLevel, "log-level", "info", "debug, info or error")

@@ -62,9 +62,10 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	_ = cmd.MarkFlagFilename("file", "yaml", "yml", "json")
 }
 
-// registerGlobalNamespace adds the controller's flag of the same name, which a command must repeat to see the same Packages.
+// registerGlobalNamespace adds the controller's flag of the same name, for a user who may not read the CRD that names it.
 func registerGlobalNamespace(cmd *cobra.Command, namespace *string) {
-	cmd.Flags().StringVar(namespace, "packaging-global-namespace", catalog.GlobalNamespace, "the `NAMESPACE` whose Packages every namespace can install, as the controller has it")
+	cmd.Flags().StringVar(namespace, "packaging-global-namespace", "",
+		"the `NAMESPACE` whose Packages every namespace can install (default the cluster's, or "+catalog.GlobalNamespace+")")
 }
 
 // plan reads the inputs. Set f.request.Cluster first for a command that has one.

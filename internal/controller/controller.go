@@ -2,6 +2,7 @@
 //
 //	app         fetches, renders and applies an App, and keeps it applied
 //	install     keeps an App for each PackageInstall
+//	previews    keeps a slot in an App for each pull request
 //	repository  keeps the Packages of each PackageRepository
 //
 // They wake, call the pipeline, and write status. They are built from:
@@ -46,6 +47,7 @@ import (
 	"berth.dev/berth/internal/controller/environment"
 	"berth.dev/berth/internal/controller/install"
 	"berth.dev/berth/internal/controller/metrics"
+	"berth.dev/berth/internal/controller/previews"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/controller/repository"
 	"berth.dev/berth/internal/packaging/catalog"
@@ -63,6 +65,9 @@ type Options struct {
 	ConfigNamespaces []string
 	// GlobalNamespace holds the Packages that every namespace can install.
 	GlobalNamespace string
+
+	// WebhookAddress, if set, is where the Apps' webhooks are served.
+	WebhookAddress string
 
 	// Concurrency is how many Apps sync at once.
 	Concurrency int
@@ -167,7 +172,14 @@ func register(ctx context.Context, m manager.Manager, options Options) error {
 	apps := &app.Reconciler{Writer: writer, Environment: env, Metrics: measured, Concurrency: options.Concurrency}
 	repositories := &repository.Reconciler{Writer: writer, Environment: env, CacheSize: options.RenderCacheSize}
 	installs := &install.Reconciler{Writer: writer, Environment: env, GlobalNamespace: options.GlobalNamespace, Loading: repositories.Loading}
-	return errors.Join(apps.Register(ctx, m), repositories.Register(ctx, m), installs.Register(ctx, m))
+	pulls := &previews.Reconciler{Writer: writer, Environment: env, WakeApp: apps.Wake, SyncApp: apps.Sync}
+	apps.PreviewWarnings = pulls.Warnings
+	if options.WebhookAddress != "" {
+		if err := m.Add(pulls.WebhookServer(options.WebhookAddress)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(apps.Register(ctx, m), pulls.Register(m), repositories.Register(ctx, m), installs.Register(ctx, m))
 }
 
 func addProbes(m manager.Manager, runner worker.Runner) error {

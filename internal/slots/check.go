@@ -6,7 +6,7 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
-	"berth.dev/berth/internal/packaging/render/steps"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 // check refuses slots that would block the whole install.
@@ -16,8 +16,7 @@ func (e *Editor) check(ctx context.Context, install *packaging.PackageInstall) e
 		return fmt.Errorf("the slot cannot be checked against the package's steps: %w", err)
 	}
 	app.Spec.Slots = install.Spec.Slots
-	_, err = steps.Slots(app)
-	return err
+	return catalog.CheckSlots(app)
 }
 
 // app returns the install's App, or the one that the controller is about to make.

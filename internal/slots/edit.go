@@ -1,4 +1,9 @@
-// Package slots changes one slot of a live install, and leaves the rest of it as it is.
+// Package slots changes the slots of a live install.
+//
+//	edit.go, check.go  one slot is set or removed, and the rest is left as it is
+//	status.go          how each slot fares
+//	previews.go        which pull requests get a slot
+//	forge/             the servers that have those
 package slots
 
 import (
@@ -26,9 +31,6 @@ import (
 	"berth.dev/berth/internal/packaging/pipeline"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
-
-// fieldManager differs from a GitOps tool's, so that its server-side apply leaves these slots alone.
-const fieldManager = "berth-slot"
 
 // Editor works on one install.
 type Editor struct {
@@ -119,7 +121,7 @@ func (e *Editor) edit(ctx context.Context, change func(*packaging.PackageInstall
 			return err
 		}
 		err = e.client.Patch(ctx, install, client.RawPatch(types.JSONPatchType, patch),
-			client.FieldOwner(fieldManager), client.FieldValidation(metav1.FieldValidationStrict))
+			client.FieldOwner(pipeline.SlotFieldManager), client.FieldValidation(metav1.FieldValidationStrict))
 		generation = install.Generation
 		return err
 	})

@@ -63,7 +63,7 @@ func Find(name string) (string, error) {
 	if build, ok := ownPrograms[name]; ok {
 		return build()
 	}
-	candidates := []string{"conda/bin/" + name, "go/bin/" + name, "signing/bin/" + name, "released/bin/" + name}
+	candidates := []string{"conda/bin/" + name, "go/bin/" + name, "signing/bin/" + name, "gitea/bin/" + name, "released/bin/" + name}
 	if name == "helm3" {
 		candidates = []string{"helm3/bin/helm"}
 	}

@@ -33,6 +33,10 @@ type AppSpec struct {
 	Slots map[string]Slot `json:"slots,omitempty"`
 	// Objects that every slot takes from the default slot.
 	Shared []SharedObject `json:"shared,omitempty"`
+	// What every slot but the default one starts from.
+	SlotDefaults *SlotDefaults `json:"slotDefaults,omitempty"`
+	// A slot for each open pull request.
+	Previews *Previews `json:"previews,omitempty"`
 	// A schema to check values against before rendering.
 	ValuesSchema *ValuesCheck `json:"valuesSchema,omitempty"`
 	// Apps or installs that must be ready before this one deploys, and that are deleted after it.
@@ -64,6 +68,8 @@ type Settings struct {
 	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
 	// What to do when a deploy fails.
 	Rollback *Rollback `json:"rollback,omitempty"`
+	// Lets a forge wake the App, at /hooks/NAMESPACE/NAME on the controller's webhook address.
+	Webhook *Webhook `json:"webhook,omitempty"`
 }
 
 // Cluster is a cluster reached through a kubeconfig.

@@ -11,6 +11,8 @@ const (
 type Slot struct {
 	// Values on top of the install's. Without templateSteps they go to the first perSlot step.
 	Values []Values `json:"values,omitempty"`
+	// The pull request that the slot is the preview of. The controller sets it, in the App alone.
+	PullRequest *PullRequest `json:"pullRequest,omitempty"`
 }
 
 // SharedObject selects rendered objects that exist once for all slots.

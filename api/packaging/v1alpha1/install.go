@@ -36,6 +36,10 @@ type PackageInstallSpec struct {
 	Slots map[string]kappctrl.Slot `json:"slots,omitempty"`
 	// Objects that every slot takes from the default slot.
 	Shared []kappctrl.SharedObject `json:"shared,omitempty"`
+	// What every slot but the default one starts from.
+	SlotDefaults *kappctrl.SlotDefaults `json:"slotDefaults,omitempty"`
+	// A slot for each open pull request.
+	Previews *kappctrl.Previews `json:"previews,omitempty"`
 	// Apps or installs that must be ready before this one deploys, and that are deleted after it.
 	// +kubebuilder:validation:MaxItems=100
 	DependsOn []kappctrl.Dependency `json:"dependsOn,omitempty"`

@@ -97,6 +97,16 @@ func (in *PackageInstallSpec) DeepCopyInto(out *PackageInstallSpec) {
 		*out = make([]kappctrlv1alpha1.SharedObject, len(*in))
 		copy(*out, *in)
 	}
+	if in.SlotDefaults != nil {
+		in, out := &in.SlotDefaults, &out.SlotDefaults
+		*out = new(kappctrlv1alpha1.SlotDefaults)
+		(*in).DeepCopyInto(*out)
+	}
+	if in.Previews != nil {
+		in, out := &in.Previews, &out.Previews
+		*out = new(kappctrlv1alpha1.Previews)
+		(*in).DeepCopyInto(*out)
+	}
 	if in.DependsOn != nil {
 		in, out := &in.DependsOn, &out.DependsOn
 		*out = make([]kappctrlv1alpha1.Dependency, len(*in))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 
 	"berth.dev/berth/internal/cli/input"
 	"berth.dev/berth/internal/packaging/catalog"
@@ -17,12 +18,14 @@ func NewPipeline(request Request) (*pipeline.Pipeline, error) {
 }
 
 func newPipeline(request Request, files *reader) (*pipeline.Pipeline, error) {
+	global := &globalNamespace{name: request.GlobalNamespace}
 	if request.Cluster != nil {
 		client, err := request.Cluster.Self().Client()
 		if err != nil {
 			return nil, err
 		}
-		files.live = pipeline.Live{Client: client}
+		global.live = &pipeline.Live{Client: client}
+		files.live = global.live
 	}
 	var settings pipeline.Settings
 	if request.Remote != nil {
@@ -32,10 +35,26 @@ func newPipeline(request Request, files *reader) (*pipeline.Pipeline, error) {
 		Reader:          files,
 		Settings:        func(context.Context) (pipeline.Settings, error) { return settings, nil },
 		Renderer:        request.render,
-		GlobalNamespace: cmp.Or(request.GlobalNamespace, catalog.GlobalNamespace),
+		GlobalNamespace: global.get,
 		Cluster:         request.Cluster,
 		Facts:           request.Facts,
 	}, nil
+}
+
+// globalNamespace is the flag's, or else the cluster's, which is asked only if an install needs it.
+type globalNamespace struct {
+	name string
+	live *pipeline.Live
+	once sync.Once
+}
+
+func (g *globalNamespace) get(ctx context.Context) string {
+	g.once.Do(func() {
+		if g.name == "" && g.live != nil {
+			g.name = g.live.GlobalNamespace(ctx)
+		}
+	})
+	return cmp.Or(g.name, catalog.GlobalNamespace)
 }
 
 // render bounds the templates alone, so that a slow registry is not blamed on them.

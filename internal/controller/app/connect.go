@@ -60,7 +60,7 @@ func (s *appSync) isDue(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	// Templates can read labels and annotations, which do not raise the generation.
-	s.inputs = inventory.Digest(fmt.Sprint(s.app.Generation, s.app.Labels, s.app.Annotations), versions)
+	s.inputs = inventory.Digest(fmt.Sprint(s.app.Generation, s.app.Labels, s.app.Annotations, s.notices.Load()), versions)
 	s.period = settings.AppPeriod(s.app.Spec.SyncPeriod)
 	return s.schedule.Due(s.inputs), nil
 }

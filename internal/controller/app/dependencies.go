@@ -16,7 +16,6 @@ import (
 	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/cluster"
 	"berth.dev/berth/internal/packaging/dependency"
-	"berth.dev/berth/internal/packaging/references"
 )
 
 // checkDependencies finds what the App must wait for. It reads only the cache, and a watch wakes it again.
@@ -93,7 +92,7 @@ func (s *appSync) awaitArrivals(ctx context.Context) (event, error) {
 	if !s.isNew || grace <= 0 {
 		return done, nil
 	}
-	keys := references.References(s.app.Spec)
+	keys := catalog.References(s.app.Spec)
 	if identity, err := cluster.Identity(s.app.Spec.Settings); err == nil {
 		keys = append(keys, identity)
 	}

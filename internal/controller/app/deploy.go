@@ -160,7 +160,7 @@ func (s *appSync) judge(ctx context.Context, started time.Time, result deploy.Re
 	}
 	current := s.target.Head
 	s.status.Revision = current.Record.Number
-	s.status.Warnings = report.Warnings(s.fetchWarnings, current.Warnings, s.target.Warnings, s.target.HistoryWarnings(), s.deployWarnings)
+	s.status.Warnings = report.Warnings(s.fetchWarnings, current.Warnings, s.target.Warnings, s.target.HistoryWarnings(), s.PreviewWarnings(s.key), s.deployWarnings)
 	if err != nil {
 		s.outcome = s.deployFailed(started, err)
 		return nil, nil

@@ -3,6 +3,7 @@ package app
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -22,6 +23,8 @@ type memory struct {
 	// isNew is true of an App that no controller has seen before, until its first revision.
 	isNew    bool
 	schedule schedule.Schedule
+	// notices counts the times that something outside has asked for a sync. Other goroutines add to it.
+	notices atomic.Int64
 	// specDigest identifies the spec that was last seen, but for its pause.
 	specDigest [sha256.Size]byte
 	// counted is true once the sync under way has been counted as a success or a failure.

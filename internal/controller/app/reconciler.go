@@ -40,6 +40,8 @@ type Reconciler struct {
 	Environment *environment.Environment
 	Metrics     *metrics.Metrics
 	Concurrency int
+	// PreviewWarnings returns what there is to say of an App's pull requests.
+	PreviewWarnings func(types.NamespacedName) []string
 
 	// lifetime ends when the controller stops. A fetch may outlast the reconcile that began it.
 	lifetime context.Context
@@ -75,6 +77,17 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	resumeDrift := r.drift.Defer(s.key)
 	defer resumeDrift()
 	return s.run(ctx)
+}
+
+// Wake has an App looked at soon.
+func (r *Reconciler) Wake(app types.NamespacedName) { r.wake(app) }
+
+// Sync has an App's sources fetched soon, whatever its period.
+func (r *Reconciler) Sync(app types.NamespacedName) {
+	if kept, found := r.memories.Load(app); found {
+		kept.(*memory).notices.Add(1)
+	}
+	r.wake(app)
 }
 
 // recall returns what is known of an App. One that has only the same name starts afresh.

@@ -67,10 +67,12 @@ func (r *Reconciler) watchDrift(ctx context.Context, m manager.Manager) (source.
 	if err != nil {
 		return nil, err
 	}
-	// Only a reconcile starts a watch, so the queue is there before the first event.
+	// Until the queue is there, every App is yet to be reconciled anyway.
 	var requests atomic.Pointer[queue]
 	r.wake = func(app types.NamespacedName) {
-		(*requests.Load()).Add(reconcile.Request{NamespacedName: app})
+		if q := requests.Load(); q != nil {
+			(*q).Add(reconcile.Request{NamespacedName: app})
+		}
 	}
 	r.drift = drift.New(ctx, objects, r.wake)
 	r.Metrics.Gauge("berth_drift_watched_kinds", "Kinds of applied objects that are tracked for drift.", func() float64 { return float64(r.drift.Kinds()) })

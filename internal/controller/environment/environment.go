@@ -16,6 +16,7 @@ import (
 	"berth.dev/berth/internal/base/buildinfo"
 	"berth.dev/berth/internal/controller/metrics"
 	"berth.dev/berth/internal/controller/pullsecret"
+	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/cluster"
 	"berth.dev/berth/internal/packaging/pipeline"
 	"berth.dev/berth/internal/packaging/references"
@@ -90,7 +91,7 @@ func (e *Environment) NewPipeline(reader pipeline.Reader, connection *cluster.Co
 		Reader:               reader,
 		Settings:             e.pipelineSettings,
 		Renderer:             e.Render,
-		GlobalNamespace:      e.options.GlobalNamespace,
+		GlobalNamespace:      func(context.Context) string { return e.options.GlobalNamespace },
 		Cluster:              connection,
 		Impersonate:          true,
 		TolerateSlotFailures: true,
@@ -124,7 +125,7 @@ func (e *Environment) Connect(ctx context.Context, app *kappctrl.App) (*pipeline
 // References returns the Secrets and ConfigMaps that Fetch may read for a resource.
 func References(owner string, spec kappctrl.AppSpec) []references.Key {
 	spec.Fetch, _ = pullsecret.Assign(owner, spec.Fetch)
-	return references.References(spec)
+	return catalog.References(spec)
 }
 
 // Fetch gets a resource's files, with the pull Secrets that have been made for it.

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"berth.dev/berth/api"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 // Options choose what Build writes.
@@ -31,12 +32,11 @@ type Options struct {
 	CRDsOnly bool
 	// DriftWatch adds the ClusterRole that lets the controller list and watch every kind.
 	DriftWatch bool
+	// Webhook adds a port and a Service for the Apps' webhooks.
+	Webhook bool
 	// GlobalReaders are the groups that may read the global Packages.
 	GlobalReaders []string
 }
-
-// globalNamespaceAnnotation on the PackageRepository CRD tells kctrl the global namespace.
-const globalNamespaceAnnotation = "packaging.carvel.dev/global-namespace"
 
 //go:embed templates/*.yaml
 var templates embed.FS
@@ -63,13 +63,18 @@ func Build(options Options) ([]byte, error) {
 }
 
 func (o Options) templateNames() []string {
-	switch {
-	case o.CRDsOnly:
+	if o.CRDsOnly {
 		return nil
-	case o.DriftWatch:
-		return []string{"namespaces.yaml", "rbac.yaml", "users.yaml", "drift.yaml", "deployment.yaml"}
 	}
-	return []string{"namespaces.yaml", "rbac.yaml", "users.yaml", "deployment.yaml"}
+	names := []string{"namespaces.yaml", "rbac.yaml", "users.yaml"}
+	if o.DriftWatch {
+		names = append(names, "drift.yaml")
+	}
+	names = append(names, "deployment.yaml")
+	if o.Webhook {
+		names = append(names, "webhook.yaml")
+	}
+	return names
 }
 
 func (o Options) validate() error {
@@ -120,7 +125,7 @@ func crd(name, globalNamespace string) ([]byte, error) {
 		return nil, err
 	}
 	if crd.Spec.Names.Kind == "PackageRepository" {
-		metav1.SetMetaDataAnnotation(&crd.ObjectMeta, globalNamespaceAnnotation, globalNamespace)
+		metav1.SetMetaDataAnnotation(&crd.ObjectMeta, catalog.GlobalNamespaceAnnotation, globalNamespace)
 	}
 	return yaml.Marshal(crd)
 }

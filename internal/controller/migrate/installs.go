@@ -60,7 +60,7 @@ func (m Migration) successor(ctx context.Context, state installState, app *kappc
 		return app, nil
 	}
 	resolver := m.Environment.NewPipeline(stateReader{m.Environment.Reader, state, app}, m.Environment.Pipeline.Cluster)
-	resolver.GlobalNamespace = m.GlobalNamespace
+	resolver.GlobalNamespace = func(context.Context) string { return m.GlobalNamespace }
 	resolved, err := resolver.Resolve(ctx, owner)
 	if _, lasting := errors.AsType[*pipeline.InstallError](err); lasting {
 		m.Warn(fmt.Sprintf("PackageInstall %s will fail, and leave its App as it is: %v", key(owner), err))

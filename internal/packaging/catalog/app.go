@@ -56,7 +56,7 @@ func BuildApp(install *packaging.PackageInstall, pkg *datapackaging.Package) (*k
 	}
 	b.apply(slices.DeleteFunc(settings, func(s setting) bool { return !isHelmValues(s) }), true)
 	b.warnOfCueDefault()
-	if _, err := steps.Slots(b.app); err != nil {
+	if err := CheckSlots(b.app); err != nil {
 		return nil, nil, err
 	}
 	return b.app, b.warnings, nil
@@ -82,6 +82,11 @@ func newBuilder(install *packaging.PackageInstall, pkg *datapackaging.Package) *
 	}
 	app.Spec.Settings = install.Spec.Settings
 	app.Spec.DependsOn = append(app.Spec.DependsOn, install.Spec.DependsOn...)
+	app.Spec.SlotDefaults = joinDefaults(app.Spec.SlotDefaults, install.Spec.SlotDefaults)
+	if app.Spec.Previews != nil {
+		b.warn("the package's template sets previews, which is ignored: they come from the install")
+	}
+	app.Spec.Previews = install.Spec.Previews
 	app.Spec.Shared = append(app.Spec.Shared, install.Spec.Shared...)
 	if app.Spec.Slots == nil {
 		app.Spec.Slots = install.Spec.Slots

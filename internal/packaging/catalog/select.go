@@ -20,6 +20,9 @@ import (
 // GlobalNamespace holds the packages that every namespace sees, unless configured otherwise.
 const GlobalNamespace = "kapp-controller-packaging-global"
 
+// GlobalNamespaceAnnotation on the PackageRepository CRD tells kctrl and the command line the global namespace.
+const GlobalNamespaceAnnotation = "packaging.carvel.dev/global-namespace"
+
 // ExcludeGlobalAnnotation on a namespace hides the global packages from its installs.
 const ExcludeGlobalAnnotation = "kapp-controller.carvel.dev/exclude-global-packages"
 

@@ -10,6 +10,7 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/filetree"
+	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/deploy/revision"
 	"berth.dev/berth/internal/packaging/render"
 )
@@ -54,14 +55,18 @@ type Build struct {
 
 // Prepare gathers the inputs of a render.
 func (p *Pipeline) Prepare(request Request, fetched *Fetched) (*Build, error) {
+	app := request.App
+	spec, err := catalog.ExpandSlots(app.Spec)
+	if err != nil {
+		return nil, err
+	}
 	facts, err := p.facts(request)
 	if err != nil {
 		return nil, err
 	}
-	app := request.App
 	in := render.Inputs{
 		// A worker has no use for the status, which can be large.
-		App:                  &kappctrl.App{TypeMeta: app.TypeMeta, ObjectMeta: app.ObjectMeta, Spec: app.Spec},
+		App:                  &kappctrl.App{TypeMeta: app.TypeMeta, ObjectMeta: app.ObjectMeta, Spec: spec},
 		Files:                fetched.Files,
 		Store:                fetched.Store,
 		Cluster:              facts,

@@ -10,6 +10,7 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/filetree"
+	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/deploy/revision"
 	"berth.dev/berth/internal/packaging/fetch"
 	"berth.dev/berth/internal/packaging/references"
@@ -53,7 +54,7 @@ func (p *Pipeline) Fetch(ctx context.Context, namespace string, spec kappctrl.Ap
 	if err != nil {
 		return nil, err
 	}
-	store, err := p.References(ctx, namespace, references.References(spec))
+	store, err := p.References(ctx, namespace, catalog.References(spec))
 	if err != nil {
 		return nil, err
 	}

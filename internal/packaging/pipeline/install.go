@@ -41,7 +41,7 @@ const (
 
 // Resolve picks a version for an install, and makes its App. It fetches nothing.
 func (p *Pipeline) Resolve(ctx context.Context, install *packaging.PackageInstall) (Resolved, error) {
-	install, err := p.withLiveStatus(ctx, install)
+	install, err := p.withLiveState(ctx, install)
 	if err != nil {
 		return Resolved{}, err
 	}
@@ -60,11 +60,14 @@ func (p *Pipeline) Resolve(ctx context.Context, install *packaging.PackageInstal
 	return Resolved{Package: picked, App: successor(live, built), Warnings: warnings}, nil
 }
 
-// Identify gives an App from a file the UID that it has in the cluster, which templates can read.
+// Identify gives an App from a file what only the cluster knows of it: its UID, which
+// templates can read, and the slots that no file declares.
 func (p *Pipeline) Identify(ctx context.Context, app *kappctrl.App) error {
 	live, err := p.Reader.App(ctx, nameOf(app))
 	if live != nil {
 		app.UID = live.UID
+		app.Spec.Slots = withLiveSlots(app.Spec.Slots, live, live.Spec.Slots)
+		app.Spec.Slots = withPreviews(app.Spec, live)
 	}
 	return err
 }
@@ -73,14 +76,15 @@ func nameOf(object metav1.Object) types.NamespacedName {
 	return types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
 }
 
-// withLiveStatus gives an install from a file the status that tells a downgrade.
-func (p *Pipeline) withLiveStatus(ctx context.Context, install *packaging.PackageInstall) (*packaging.PackageInstall, error) {
+// withLiveState gives an install from a file the status that tells a downgrade, and the slots that CI added.
+func (p *Pipeline) withLiveState(ctx context.Context, install *packaging.PackageInstall) (*packaging.PackageInstall, error) {
 	live, err := p.Reader.Install(ctx, nameOf(install))
 	if live == nil {
 		return install, err
 	}
 	completed := *install
 	completed.Status = live.Status
+	completed.Spec.Slots = withLiveSlots(install.Spec.Slots, live, live.Spec.Slots)
 	return &completed, nil
 }
 
@@ -91,6 +95,7 @@ func successor(live, built *kappctrl.App) *kappctrl.App {
 	}
 	next := live.DeepCopy()
 	next.Spec = built.Spec
+	next.Spec.Slots = withPreviews(built.Spec, live)
 	// Other annotations stay. A hold is one of them.
 	for _, key := range catalog.HandedOverAnnotations {
 		delete(next.Annotations, key)
@@ -104,7 +109,7 @@ func successor(live, built *kappctrl.App) *kappctrl.App {
 // VisibleNamespaces returns those whose Packages an install in a namespace can see.
 func (p *Pipeline) VisibleNamespaces(ctx context.Context, namespace string) ([]string, error) {
 	annotations, err := p.Reader.NamespaceAnnotations(ctx, namespace)
-	return catalog.VisibleNamespaces(namespace, annotations, p.GlobalNamespace), err
+	return catalog.VisibleNamespaces(namespace, annotations, p.GlobalNamespace(ctx)), err
 }
 
 func (p *Pipeline) selectPackage(ctx context.Context, install *packaging.PackageInstall) (*datapackaging.Package, error) {

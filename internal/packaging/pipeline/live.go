@@ -13,6 +13,7 @@ import (
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
+	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/references"
 )
@@ -72,6 +73,16 @@ func (l Live) NamespaceAnnotations(ctx context.Context, name string) (map[string
 		return nil, err
 	}
 	return namespace.Annotations, nil
+}
+
+// GlobalNamespace returns the one that the controller's manifests name, or "" if that cannot be read.
+func (l Live) GlobalNamespace(ctx context.Context) string {
+	ref := kube.Ref{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: "packagerepositories." + packaging.GroupVersion.Group}
+	definition, _ := l.Client.Get(ctx, ref)
+	if definition == nil {
+		return ""
+	}
+	return definition.GetAnnotations()[catalog.GlobalNamespaceAnnotation]
 }
 
 // App implements Reader.

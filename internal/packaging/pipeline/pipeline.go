@@ -39,8 +39,8 @@ type Pipeline struct {
 	Settings func(context.Context) (Settings, error)
 	// Renderer is render.Run, in this process or in another.
 	Renderer func(context.Context, render.Inputs) (render.Result, error)
-	// GlobalNamespace holds the Packages that every namespace can install.
-	GlobalNamespace string
+	// GlobalNamespace returns the one whose Packages every namespace can install.
+	GlobalNamespace func(context.Context) string
 
 	// Cluster is the one that holds the resources. It is nil for a render with no cluster.
 	Cluster *cluster.Connection

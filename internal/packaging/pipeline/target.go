@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/cluster"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
@@ -143,7 +144,7 @@ func (p *Pipeline) remote(ctx context.Context, namespace string, secret referenc
 func (t *Target) masker(ctx context.Context) func(string) string {
 	ctx = context.WithoutCancel(ctx)
 	hide := sync.OnceValue(func() func(string) string {
-		secrets, err := t.pipeline.References(ctx, t.Resource.Namespace, references.References(t.Resource.Spec))
+		secrets, err := t.pipeline.References(ctx, t.Resource.Namespace, catalog.References(t.Resource.Spec))
 		// A person who may not read the Secrets could still read the message with kubectl.
 		if err != nil && t.pipeline.Impersonate {
 			return func(string) string { return "(hidden, since the App's Secrets cannot be read)" }

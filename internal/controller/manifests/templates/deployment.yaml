@@ -45,6 +45,9 @@ spec:
         - --metrics-bind-address=:8080
         - --health-probe-bind-address=:8081
         - --log-format=json
+        {{- if .Webhook }}
+        - --webhook-bind-address=:8082
+        {{- end }}
         env:
         - name: GOMEMLIMIT
           value: 850MiB
@@ -53,6 +56,10 @@ spec:
           containerPort: 8080
         - name: probes
           containerPort: 8081
+        {{- if .Webhook }}
+        - name: webhook
+          containerPort: 8082
+        {{- end }}
         livenessProbe:
           httpGet:
             path: /healthz
