@@ -52,6 +52,7 @@ resource. Objects of other API groups are passed over.`,
 	bindProtoPath(cmd, &flags.importPaths)
 	cmd.Flags().StringArrayVarP(&flags.objectFiles, "file", "f", nil, "read objects from `FILE`, or standard input with -; may be repeated")
 	cmd.Flags().BoolVar(&flags.strip, "strip-client-fields", false, "print the objects without client-only fields and fake merge keys")
+	cmd.Flags().BoolVar(&flags.options.Markers, "markers", false, "fill in the defaults of +kubebuilder markers before checking rules")
 	cmd.Flags().BoolVar(&flags.options.ProtojsonKubernetesTypes, "protojson-kubernetes-types", false, "read Kubernetes' own types as protojson writes them, and not as a manifest does")
 	return cmd
 }

@@ -83,6 +83,7 @@ func TestChangesToFields(t *testing.T) {
 		{"message M { string a = 1; } repeated M l = 1; map<string, M> m = 2;", "message M {} repeated M l = 1; map<string, M> m = 2;", "spec.l.a: is removed\nspec.m.a: is removed"},
 
 		{"optional string a_b = 1;", "optional string a_b = 1" + required, "spec.a_b: is newly required"},
+		{"", `string a = 1 [RULE.required = true, (protoc_gen_crd.k8s_default) = "x"];`, ""},
 		{"", "string a = 1" + required, "spec.a: is newly required"},
 		{"string a_b = 1" + required, "string a_b = 1;", ""},
 		{"oneof o { string a = 1; string b_c = 2; }", "oneof o { string a = 1; string b_c = 2; string d = 3; }", ""},
@@ -95,7 +96,7 @@ func TestChangesToFields(t *testing.T) {
 		{"int32 a = 1;", "uint32 a = 1;", "it now refuses -1"},
 		{"int64 a = 1 [RULE.int64.lte = 10];", "int64 a = 1 [RULE.int64.lte = 1000];", ""},
 		{"int64 a = 1 [RULE.int64.lte = 9007199254740995];", "int64 a = 1 [RULE.int64.lte = 9007199254740994];", "it now refuses"},
-		{"double a = 1 [RULE.double.gte = 0];", "double a = 1 [RULE.double.gt = 0];", "it now refuses 0"},
+		{"optional double a = 1 [RULE.double.gte = 0];", "optional double a = 1 [RULE.double.gt = 0];", "it now refuses 0"},
 		{"double a = 1 [RULE.double.lte = 1.5];", "double a = 1 [RULE.double.lte = 1.75];", ""},
 		{fewerColours, colours, ""},
 		{"enum E { RED = 0; BLUE = 1; } E e = 1;", "enum E { RED = 0; GREEN = 1; } E e = 1;", `it now refuses "BLUE"`},
@@ -109,7 +110,7 @@ func TestChangesToFields(t *testing.T) {
 		{"repeated string a = 1;", "repeated string a = 1 [(protoc_gen_crd.k8s_topology) = KT_SET];", "must now be distinct"},
 		{"map<string, string> a = 1 [RULE.map.max_pairs = 3];", "map<string, string> a = 1 [RULE.map.max_pairs = 2];", "a map of size 3"},
 	} {
-		for _, options := range []crdgen.Options{{}, {Strict: new(true)}} {
+		for _, options := range []crdgen.Options{{}, {Strict: new(true)}, {NoDescriptions: true}} {
 			expectChanges(t, printed(t, box("Box", "", test.before), options), box("Box", "", test.after), options, test.want)
 		}
 	}
@@ -133,6 +134,12 @@ func TestChangesToTheWholeCRD(t *testing.T) {
 		expectChanges(t, old, source, crdgen.Options{}, want)
 	}
 	expectChanges(t, printed(t, v1, crdgen.Options{}), v1, crdgen.Options{Strict: new(true)}, "unknown fields were kept, and are now removed")
+}
+
+func TestAChangedJSONNameRemovesTheOldSpelling(t *testing.T) {
+	old := printed(t, box("Box", "", "string a_b = 1;"), crdgen.Options{})
+	expectChanges(t, old, box("Box", "", `string a_b = 1 [json_name = "c"];`), crdgen.Options{}, "spec.aB: is removed")
+	expectChanges(t, old, box("Box", "", "string a_b = 1;"), crdgen.Options{JSONNames: true}, "")
 }
 
 // handWritten is a CRD from another tool, in a List as kubectl prints it.

@@ -3,8 +3,6 @@ package breaking
 import (
 	"slices"
 	"strings"
-
-	"berth.dev/berth/internal/crdgen"
 )
 
 // A condition is one of the demands that an object's schema makes of its keys:
@@ -92,6 +90,7 @@ func formerKeySets(before *schema, old []condition, added condition) [][]string 
 		_, declared := before.Properties[key]
 		return !declared
 	})
+	usual := otherSpellings(before)
 	sets := [][]string{nil}
 	for _, key := range keys {
 		sets = append(sets, []string{key})
@@ -99,7 +98,7 @@ func formerKeySets(before *schema, old []condition, added condition) [][]string 
 	for i, first := range keys {
 		for _, second := range keys[i+1:] {
 			// protojson never parsed an object that spells one field in both ways.
-			if !isSameField(before, first, second) {
+			if !isSameField(usual, first, second) {
 				sets = append(sets, []string{first, second})
 			}
 		}
@@ -121,17 +120,16 @@ func defaultedKeys(s *schema, keys []string) []string {
 	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return s.Properties[key].Default == nil })
 }
 
-func isSameField(s *schema, a, b string) bool {
-	firstOfA, _ := otherSpellingOf(s.Properties, a)
-	firstOfB, _ := otherSpellingOf(s.Properties, b)
-	return firstOfA == b || firstOfB == a || crdgen.JSONName(a) == crdgen.JSONName(b)
-}
+// isSameField takes the otherSpellings of the object that has the two keys.
+func isSameField(usual map[string]string, a, b string) bool { return usual[a] == b || usual[b] == a }
 
 // reportRefusedKeys tells a field that is lacking from one that is too many.
 func (c *comparison) reportRefusedKeys(path string, after *schema, added condition, keys []string) {
+	usual := otherSpellings(after)
+	// A cure is a key that would make the object pass.
 	var cures []string
 	for _, key := range added.keys {
-		isKnown := slices.ContainsFunc(cures, func(cure string) bool { return isSameField(after, cure, key) })
+		isKnown := slices.ContainsFunc(cures, func(cure string) bool { return isSameField(usual, cure, key) })
 		if !isKnown && added.takes(union(keys, []string{key})) {
 			cures = append(cures, key)
 		}

@@ -95,45 +95,45 @@ func (c *comparison) compareSchema(path string, before, after *schema, pruningRe
 }
 
 func (c *comparison) compareProperties(path string, before, after *schema, pruningReported bool) {
-	// A field's other spelling would only repeat what its first one reports.
-	settled := map[string]bool{}
-	for _, name := range mainSpellingsFirst(before.Properties) {
-		first, isRespelt := otherSpellingOf(before.Properties, name)
-		isEnvelope := path == "" && crdgen.IsEnvelope(name)
-		if isEnvelope || (isRespelt && settled[first]) {
-			continue
-		}
+	was := otherSpellings(before)
+	is := otherSpellings(after)
+	for _, name := range slices.Sorted(maps.Keys(before.Properties)) {
 		old := before.Properties[name]
 		current, exists := after.Properties[name]
-		reported := len(c.changes)
+		usual, isOtherSpelling := was[name]
 		switch {
+		case path == "" && crdgen.IsEnvelope(name):
+		case isOtherSpelling:
+			// It would repeat what the usual one reports, and a large CRD leaves it out.
+			// It is gone only if the field now has a different one.
+			if !exists && slices.Contains(slices.Collect(maps.Values(is)), usual) {
+				c.report(childPath(path, name), "is removed: %s has another JSON name", usual)
+			}
 		case exists:
 			c.compareSchema(childPath(path, name), &old, &current, pruningReported)
-		case isRespelt && pruningReported:
-			// A strict schema has one spelling, and the line on unknown fields covers the other.
 		default:
 			c.report(childPath(path, name), "is removed")
 		}
-		settled[name] = len(c.changes) > reported || shapeOf(&current) == anything
 	}
 }
 
-// otherSpellingOf returns the property of which name is the second spelling.
-func otherSpellingOf(properties map[string]schema, name string) (string, bool) {
-	first, isRespelt := strings.CutPrefix(properties[name].Description, "Another spelling of ")
-	return strings.TrimSuffix(first, "."), isRespelt
-}
-
-func mainSpellingsFirst(properties map[string]schema) []string {
-	var main, others []string
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		if _, isRespelt := otherSpellingOf(properties, name); isRespelt {
-			others = append(others, name)
-		} else {
-			main = append(main, name)
+// otherSpellings maps each property that is a field's second spelling to the usual one.
+func otherSpellings(s *schema) map[string]string {
+	usual := map[string]string{}
+	for name, property := range s.Properties {
+		if first, says := strings.CutPrefix(property.Description, "Another spelling of "); says {
+			usual[name] = strings.TrimSuffix(first, ".")
 		}
 	}
-	return append(main, others...)
+	// A CRD with no descriptions has only the names to go by.
+	for name := range s.Properties {
+		camelCase := crdgen.JSONName(name)
+		_, hasBoth := s.Properties[camelCase]
+		if hasBoth && camelCase != name && usual[name] == "" {
+			usual[camelCase] = name
+		}
+	}
+	return usual
 }
 
 // compareRules counts every new CEL rule, since none can be shown to be harmless.

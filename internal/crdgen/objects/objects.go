@@ -8,6 +8,7 @@
 //	keys.go        finds the field that a key names, and conflicts between keys
 //	value.go       reads one value, as protojson does
 //	kubernetes.go  reads Kubernetes' own types, as a manifest writes them
+//	defaults.go    fills in what the server would
 //	rules.go       runs protovalidate on the message, and places each violation
 package objects
 
@@ -91,16 +92,22 @@ type versions map[string]annotation.Root
 type validator struct {
 	options crdgen.Options
 	// kinds are by API group, then kind.
-	kinds  map[string]map[string]versions
-	types  *dynamicpb.Types
-	rules  protovalidate.Validator
-	report diag.Report
-	result Result
+	kinds map[string]map[string]versions
+	types *dynamicpb.Types
+	rules protovalidate.Validator
+	// defaults are worked out once for each message.
+	defaults map[protoreflect.FullName][]crdgen.FieldDefault
+	report   diag.Report
+	result   Result
 }
 
 func newValidator(files []protoreflect.FileDescriptor, options crdgen.Options) (*validator, error) {
 	var registry protoregistry.Files
-	v := &validator{options: options, kinds: map[string]map[string]versions{}}
+	v := &validator{
+		options:  options,
+		kinds:    map[string]map[string]versions{},
+		defaults: map[protoreflect.FullName][]crdgen.FieldDefault{},
+	}
 	for _, file := range files {
 		if err := register(&registry, file); err != nil {
 			return nil, err

@@ -46,6 +46,18 @@ func TestRulesAreCheckedAtAnyDepthAndPlacedInTheDocument(t *testing.T) {
 	})
 }
 
+func TestRulesSeeTheDefaultsThatTheServerFillsIn(t *testing.T) {
+	expectFaults(t, poolChecker(t, crdgen.Options{}), "v1", map[string]string{
+		`{limits: {soft: 1}}`:          "<nil>",
+		`{limits: {soft: 1, unit: b}}`: "spec.limits.unit: ",
+		`{limits: {}}`:                 "spec.limits.soft: value is required",
+	})
+	expectFaults(t, poolChecker(t, crdgen.Options{Markers: true}), "v1", map[string]string{
+		`{limits: {}}`:          "<nil>",
+		`{limits: {burst: {}}}`: "spec.limits.burst: the required field unit is missing",
+	})
+}
+
 func TestAnObjectIsHeldToItsOwnVersion(t *testing.T) {
 	check := poolChecker(t, crdgen.Options{})
 	expectFaults(t, check, "v1beta1", map[string]string{"abc": "<nil>", "abcd": "[string.max_len]", "{}": "expected a string"})

@@ -24,6 +24,8 @@ type walker struct {
 	// name is the object's kind and name, for messages.
 	name   string
 	failed bool
+	// open counts the times that each message lies on the current path.
+	open map[protoreflect.FullName]int
 }
 
 // place is a value in the document. The walk leaves a tree of them, in which a
@@ -51,7 +53,7 @@ func (p *place) beside(node *yaml.Node, step string) *place {
 
 func (v *validator) check(file string, node *yaml.Node, root annotation.Root) {
 	name := strings.TrimSpace(root.CRD.GetKind() + " " + yamldoc.Scalar(node, "metadata", "name"))
-	w := &walker{validator: v, file: file, name: name}
+	w := &walker{validator: v, file: file, name: name, open: map[protoreflect.FullName]int{}}
 	top := &place{node: node}
 	message := dynamicpb.NewMessage(root.Message)
 	w.message(top, message, "apiVersion", "kind", "metadata")
@@ -78,6 +80,9 @@ func (w *walker) message(at *place, message protoreflect.Message, others ...stri
 		w.fail(at, "expected an object (%s)", descriptor.FullName())
 		return
 	}
+	w.open[descriptor.FullName()]++
+	defer func() { w.open[descriptor.FullName()]-- }()
+
 	seen := newUsage()
 	keep(at.node, func(key, value *yaml.Node) bool {
 		name := keyAsJSON(key)
@@ -98,6 +103,7 @@ func (w *walker) message(at *place, message protoreflect.Message, others ...stri
 		}
 		return !annotation.OfField(field).ClientOnly
 	})
+	w.applyDefaults(at, message, seen)
 	for _, field := range seen.missing(descriptor) {
 		if !mayBeAbsent(field, at.path == "") {
 			w.fail(at, "the required field %s is missing", field.Name())
