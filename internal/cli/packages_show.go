@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
-	"berth.dev/berth/internal/cli/local"
 	"berth.dev/berth/internal/packaging/fetch"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
@@ -46,7 +45,8 @@ func newPackagesShow(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show PACKAGE",
 		Short: "Show a package's sources, steps and values",
-		Example: `  berth packages show shop.example.com -f repository.yaml
+		Example: `  berth packages show shop.example.com -n demo
+  berth packages show shop.example.com -f repository.yaml
   berth packages show shop.example.com --version 1.x -f repository.yaml`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -74,7 +74,7 @@ func newPackagesShow(streams Streams) *cobra.Command {
 	return cmd
 }
 
-func showPackage(offer *local.Offer, name, constraints string) (shownPackage, error) {
+func showPackage(offer catalogue, name, constraints string) (shownPackage, error) {
 	pkg, err := offer.Pick(name, constraints)
 	if err != nil {
 		return shownPackage{}, err
@@ -85,9 +85,14 @@ func showPackage(offer *local.Offer, name, constraints string) (shownPackage, er
 	}
 	spec := cmp.Or(pkg.Spec.Template.Spec, &kappctrl.AppSpec{})
 	shown := shownPackage{
-		listedPackage: listed[0], Version: pkg.Spec.Version, Provider: offer.About(name).ProviderName,
-		Licenses: pkg.Spec.Licenses, ReleaseNotes: pkg.Spec.ReleaseNotes,
-		Sources: fetch.Describe(spec.Fetch), Steps: stepsOf(spec.Template), Values: valuesOf(pkg.Spec.ValuesSchema),
+		listedPackage: listed[0],
+		Version:       pkg.Spec.Version,
+		Provider:      offer.About(name).ProviderName,
+		Licenses:      pkg.Spec.Licenses,
+		ReleaseNotes:  pkg.Spec.ReleaseNotes,
+		Sources:       fetch.Describe(spec.Fetch),
+		Steps:         stepsOf(spec.Template),
+		Values:        valuesOf(pkg.Spec.ValuesSchema),
 	}
 	if needs := pkg.Spec.KubernetesVersionSelection; needs != nil {
 		shown.Kubernetes = needs.Constraints
@@ -99,8 +104,13 @@ func stepsOf(list steps.List) []shownStep {
 	shown := make([]shownStep, len(list))
 	for i, step := range list {
 		shown[i] = shownStep{
-			Index: i, Name: step.Name, Engine: steps.EngineOf(step), TakesValues: step.ValuesFrom() != nil,
-			Default: i == list.Default(), Under: list.Under(i), PerSlot: step.PerSlot,
+			Index:       i,
+			Name:        step.Name,
+			Engine:      steps.EngineOf(step),
+			TakesValues: step.ValuesFrom() != nil,
+			Default:     i == list.Default(),
+			Under:       list.Under(i),
+			PerSlot:     step.PerSlot,
 		}
 	}
 	return shown
@@ -123,35 +133,64 @@ func (s shownStep) valuesNote() string {
 }
 
 func (p shownPackage) print(out io.Writer) error {
+	if err := printColumns(out, "", p.factRows()); err != nil {
+		return err
+	}
+	for _, section := range []struct {
+		title string
+		rows  [][]string
+	}{
+		{"Sources", p.sourceRows()},
+		{"Steps", p.stepRows()},
+		{"Values", p.valueRows()},
+	} {
+		fmt.Fprintf(out, "\n%s\n", paint(out, bold, section.title))
+		if err := printColumns(out, "  ", section.rows); err != nil {
+			return err
+		}
+	}
+	return printInstalls(out, p.listedPackage)
+}
+
+func (p shownPackage) factRows() [][]string {
 	var versions []string
 	for _, version := range p.Versions {
 		versions = append(versions, version.Version)
 	}
-	if len(versions) > 10 {
-		versions = append(versions[:10], fmt.Sprintf("and %d older", len(versions)-10))
+	rows := [][]string{
+		{"Package:", p.Name},
+		{"Version:", p.Version},
+		{"Versions:", firstVersions(versions, 10)},
+		{"Description:", p.Description},
+		{"Provider:", p.Provider},
+		{"Licenses:", strings.Join(p.Licenses, ", ")},
+		{"Kubernetes:", p.Kubernetes},
+		{"Notes:", p.ReleaseNotes},
 	}
-	facts := slices.DeleteFunc([][]string{
-		{"Package:", p.Name}, {"Version:", p.Version}, {"Versions:", strings.Join(versions, ", ")}, {"Description:", p.Description},
-		{"Provider:", p.Provider}, {"Licenses:", strings.Join(p.Licenses, ", ")}, {"Kubernetes:", p.Kubernetes}, {"Notes:", p.ReleaseNotes},
-	}, func(fact []string) bool { return fact[1] == "" })
-	var sources, steps, values [][]string
-	for i, fetch := range p.Sources {
-		sources = append(sources, []string{fmt.Sprint(i), fetch.String()})
+	return slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
+}
+
+func (p shownPackage) sourceRows() (rows [][]string) {
+	for i, source := range p.Sources {
+		rows = append(rows, []string{fmt.Sprint(i), source.String()})
 	}
+	return rows
+}
+
+func (p shownPackage) stepRows() (rows [][]string) {
 	for _, step := range p.Steps {
-		steps = append(steps, []string{fmt.Sprint(step.Index), step.Name + " " + string(step.Engine), step.valuesNote()})
+		rows = append(rows, []string{fmt.Sprint(step.Index), step.Name + " " + string(step.Engine), step.valuesNote()})
 	}
+	return rows
+}
+
+func (p shownPackage) valueRows() [][]string {
+	if len(p.Values) == 0 {
+		return [][]string{{"The package has no valuesSchema that describes them."}}
+	}
+	rows := [][]string{{"KEY", "TYPE", "DEFAULT", "DESCRIPTION"}}
 	for _, value := range p.Values {
-		values = append(values, []string{value.Key, value.Type, value.shortDefault(), value.Description})
+		rows = append(rows, []string{value.Key, value.Type, value.shortDefault(), value.Description})
 	}
-	if len(values) == 0 {
-		values = [][]string{{"The package has no valuesSchema that describes them."}}
-	} else {
-		values = slices.Insert(values, 0, []string{"KEY", "TYPE", "DEFAULT", "DESCRIPTION"})
-	}
-	section := func(title string, rows [][]string) error {
-		fmt.Fprintf(out, "\n%s\n", paint(out, bold, title))
-		return printColumns(out, "  ", rows)
-	}
-	return errors.Join(printColumns(out, "", facts), section("Sources", sources), section("Steps", steps), section("Values", values))
+	return rows
 }

@@ -161,7 +161,7 @@ Values
 	}
 	for args, phrase := range map[string]string{
 		"show shop.exmple.com -f -": "shop.example.com", "show shop.example.com --version 3.x -f -": "1.9.0",
-		"list": "nothing to browse", "list --repository absent/folder": "no such file",
+		"list --kubeconfig absent": "nothing to browse", "list --repository absent/folder": "no such file",
 	} {
 		if stdout, stderr, code := p.try(repository, strings.Fields("packages "+args)...); code == 0 || stdout != "" || !strings.Contains(stderr, phrase) {
 			t.Errorf("%s: exit %d\n%s%s", args, code, stdout, stderr)

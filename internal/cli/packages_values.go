@@ -22,7 +22,8 @@ type shownValue struct {
 // describedValue is the part of a schema that is shown. A field of an
 // unexpected type is passed over, since published schemas are loose.
 type describedValue struct {
-	Type, Description    string
+	Type                 string
+	Description          string
 	Default              json.RawMessage
 	Required             []string
 	Properties           map[string]describedValue
@@ -40,9 +41,16 @@ func valuesOf(schema kappctrl.ValuesSchema) []shownValue {
 
 func (v describedValue) appendChildren(values []shownValue, key string) []shownValue {
 	for _, name := range slices.Sorted(maps.Keys(v.Properties)) {
-		child, childKey := v.Properties[name], strings.TrimPrefix(key+"."+name, ".")
+		child := v.Properties[name]
+		childKey := strings.TrimPrefix(key+"."+name, ".")
 		if len(child.Properties) == 0 {
-			values = append(values, shownValue{childKey, child.Type, slices.Contains(v.Required, name), child.Default, child.Description})
+			values = append(values, shownValue{
+				Key:         childKey,
+				Type:        child.Type,
+				Required:    slices.Contains(v.Required, name),
+				Default:     child.Default,
+				Description: child.Description,
+			})
 		}
 		values = child.appendChildren(values, childKey)
 	}
