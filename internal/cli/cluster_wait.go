@@ -52,13 +52,16 @@ var errTimedOut = errors.New("timed out")
 // timeoutFor says how long, from the start, a result may still be making progress.
 func (f *follower) follow(ctx context.Context, timeoutFor func(deploy.Result) time.Duration, call func() (deploy.Result, error)) (deploy.Result, error) {
 	started := time.Now()
+	var causes deploy.CauseSearch
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, f.app.Options.PollInterval) {
 		result, err := call()
+		timeout := timeoutFor(result)
+		deadline := started.Add(timeout)
+		timedOut := time.Now().After(deadline)
+		result = causes.Explain(ctx, *f.app.App, result, timedOut)
 		f.app.inventory = result.Inventory
 		f.app.Watch = trustReady
 		f.show(result)
-		timeout := timeoutFor(result)
-		deadline := started.Add(timeout)
 		moving := slices.ContainsFunc(result.Slots, func(s deploy.SlotStatus) bool { return s.State == deploy.Progressing })
 		switch {
 		case ctx.Err() != nil:
@@ -69,7 +72,7 @@ func (f *follower) follow(ctx context.Context, timeoutFor func(deploy.Result) ti
 			return result, nil
 		case err == nil && !moving:
 			return result, errors.New(indent(result.Summary()))
-		case time.Now().After(deadline):
+		case timedOut:
 			return result, fmt.Errorf("%w after %s; raise --wait-timeout, or pass --wait=false\n  %w", errTimedOut, timeout, cmp.Or(err, errors.New(indent(result.Summary()))))
 		}
 		select {

@@ -80,11 +80,13 @@ func newAppStatus(title string, found fleet.Resources, objects fleet.Objects) ap
 	}
 	if found.Summary.Kind != fleet.Applied {
 		status.addReported(found.Summary)
+	} else if summary.Reason != "" {
+		status.addReported(summary)
 	}
 	return status
 }
 
-// addReported adds what the controller says. A render that fails leaves the
+// addReported adds what the controller or the history says. A render that fails leaves the
 // old objects in place, so their health alone would call the App ready.
 func (s *appStatus) addReported(reported fleet.Install) {
 	for _, slot := range reported.Slots {

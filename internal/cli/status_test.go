@@ -63,11 +63,11 @@ func TestStatusGivesTheCauseInThePod(t *testing.T) {
 	s.kubectl(shopValues, "create", "-f", "-")
 
 	stdout, _ := s.berth(0, "status", s.files())
-	s.want(stdout, "Pod NS/migrate-a: ImagePullBackOff: container main: login *** refused")
+	s.want(stdout, "ImagePullBackOff in Pod NS/migrate-a: container main: login *** refused")
 
 	in.SetStatus(in.Get("v1", "Pod", "migrate-a"), scene.Waiting("ErrImagePull", "no such image"))
 	stdout, _ = s.berth(0, "status", "-A", "--name", "shop")
-	s.want(strings.Join(strings.Fields(stdout), " "), "NAMESPACE NAME VERSION REVISION STATE SLOTS CAUSE", "Progressing 1/2 Job NS/migrate: Pod NS/migrate-a: ErrImagePull")
+	s.want(strings.Join(strings.Fields(stdout), " "), "NAMESPACE NAME VERSION REVISION STATE SLOTS CAUSE", "Progressing 1/2 Job NS/migrate: ErrImagePull in Pod NS/migrate-a")
 }
 
 func TestWatchPrintsOnlyTheLinesThatChange(t *testing.T) {
@@ -91,4 +91,16 @@ demo       web   -        -         Deleted      -
 	if out.String() != want {
 		t.Errorf("got:\n%swant:\n%s", &out, want)
 	}
+}
+
+func TestAFailedApplyGivesTheCause(t *testing.T) {
+	s := newShop(t)
+	s.berth(0, "apply", s.files(), "--set", "job=true", "--wait=false")
+	in := scene.In(t, s.cluster, s.namespace)
+	in.Pod(in.Get("batch/v1", "Job", "migrate"), "migrate-a", "", scene.Waiting("ImagePullBackOff", "login hunter2 refused"))
+
+	_, stderr := s.berth(1, "apply", s.files(), "--set", "job=true", "--wait-timeout", "1ms")
+	s.want(stderr, "timed out", "ImagePullBackOff in Pod NS/migrate-a: container main: login *** refused")
+	stdout, _ := s.berth(0, "status", "-A", "--name", "shop", "-o", "json")
+	s.want(stdout, `"version": "1.0.0"`, `"revision": 1`, "login *** refused")
 }

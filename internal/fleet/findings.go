@@ -3,12 +3,14 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/deploy/revision"
 )
 
 // With returns the summary with what the objects show. Where a controller
@@ -27,17 +29,41 @@ func (i Install) With(objects Objects) Install {
 		if len(slots) > 1 {
 			i.Slots = slots
 		}
+		i.addRevision(objects)
 		return i
 	}
 	if i.Healthy() || i.OwnFailure() {
 		return i
 	}
-	for _, found := range objects.Causes {
-		if found.Found() {
-			i.Cause = cause
-		}
+	// A preview's cause must not replace the reason why production failed.
+	concernsSameSlot := main.Message != "" || i.State == Ready
+	if objects.Causes.Found() && concernsSameSlot {
+		i.Cause = cause
 	}
 	return i
+}
+
+// addRevision gives an Applied App what its last apply recorded. A refused
+// update and a rollback both leave healthy objects, and are failures all the same.
+func (i *Install) addRevision(objects Objects) {
+	latest := objects.Latest
+	if latest == nil {
+		return
+	}
+	i.Revision = latest.Number
+	i.Package = latest.Package
+	i.Version = latest.Version
+	unfinished := latest.Outcome.State == revision.Failed && !objects.Result.Inventory.Settled
+	switch {
+	case latest.Rollback.Automatic() && latest.Rollback.To != 0:
+		i.State = Failed
+		i.Reason = kappctrl.RolledBack
+		i.Cause = fmt.Sprintf("rolled back to revision %d: %s", latest.Rollback.To, latest.Rollback.Errors[kappctrl.DefaultSlot])
+	case unfinished && !objects.Causes.Found():
+		i.State = Failed
+		i.Reason = reasonDeploy
+		i.Cause = latest.Outcome.Message
+	}
 }
 
 func slotsOf(result deploy.Result) []kappctrl.SlotStatus {

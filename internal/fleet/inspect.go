@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +15,7 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
 	"berth.dev/berth/internal/packaging/deploy"
+	"berth.dev/berth/internal/packaging/deploy/revision"
 )
 
 // ErrNotFound means that there is no install, no App and no inventory of a name.
@@ -78,6 +80,8 @@ type Objects struct {
 	// Result is empty if nothing has been applied yet. Its messages lack the causes.
 	Result deploy.Result
 	Causes deploy.Causes
+	// Latest is the newest revision of an Applied App, which stands in for a controller's status. It may be nil.
+	Latest *revision.Record
 }
 
 // Objects reads an install's objects, and looks for the cause where one is not healthy.
@@ -103,9 +107,31 @@ func ReadObjects(ctx context.Context, app deploy.App, summary Install) (Objects,
 	}
 	// An App that is deployed without waiting still has a health.
 	app.Options.NoWait = false
+	app.Mask = maskWithRevision(ctx, app)
 	result, err := app.Status(ctx, inv)
 	if err != nil {
 		return Objects{}, err
 	}
-	return Objects{Result: result, Causes: app.FindCauses(ctx, result)}, nil
+	objects := Objects{Result: result, Causes: app.FindCauses(ctx, result)}
+	if summary.Kind == Applied {
+		// A user who may not list Secrets still sees the objects' health.
+		listing, _ := app.Revisions.List(ctx)
+		objects.Latest = listing.History.Latest()
+	}
+	return objects, nil
+}
+
+// maskWithRevision also hides the secrets that only the last render knew, such
+// as a generated password. It reads that render only if there is a message.
+func maskWithRevision(ctx context.Context, app deploy.App) func(string) string {
+	ofRevision := sync.OnceValue(func() func(string) string {
+		latest, _ := app.Revisions.Latest(ctx)
+		return cmp.Or(latest, &revision.Revision{}).Masker.Func()
+	})
+	return func(message string) string {
+		if message == "" {
+			return ""
+		}
+		return ofRevision()(app.Mask(message))
+	}
 }

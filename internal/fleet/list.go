@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Snapshot is the fleet at one moment.
@@ -75,4 +77,17 @@ func judge(errs []error) (warnings []string, _ error) {
 		return nil, errs[0]
 	}
 	return warnings, nil
+}
+
+// MayListAll reports whether the user may list Apps or inventories across namespaces.
+func (c *Cluster) MayListAll(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	for _, resource := range []schema.GroupVersionResource{apps, installs, configMaps} {
+		_, err := c.metadata.Resource(resource).List(ctx, metav1.ListOptions{Limit: 1})
+		if !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+			return true
+		}
+	}
+	return false
 }

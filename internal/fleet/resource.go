@@ -12,10 +12,9 @@ import (
 
 // Reasons of the Ready condition that are states of their own.
 const (
-	reasonDependency = "DependencyNotReady"
-	reasonPaused     = "Paused"
-	reasonHeld       = "Held"
-	reasonDeploy     = "DeployFailed"
+	reasonPaused = "Paused"
+	reasonHeld   = "Held"
+	reasonDeploy = "DeployFailed"
 )
 
 // resource is the little that a summary needs of an App or a PackageInstall.
@@ -91,7 +90,7 @@ func (r *resource) state() (state State, cause string) {
 	case ready.Reason == reasonPaused:
 		// The last sync's error stays while it is paused.
 		return Paused, status.UsefulErrorMessage
-	case ready.Reason == reasonDependency:
+	case ready.Reason == kappctrl.DependencyNotReady:
 		return Waiting, cmp.Or(status.Condition(kappctrl.Reconciling).Message, failure)
 	case failed:
 		return Failed, failure
@@ -105,12 +104,14 @@ func (r *resource) state() (state State, cause string) {
 // OwnFailure reports whether the cause lies with the App itself, such as its
 // fetch, its templates or a dependency. Its objects may then all be healthy.
 func (i Install) OwnFailure() bool {
-	if i.Kind == Applied || i.Cause == "" {
+	if i.Cause == "" {
 		return false
 	}
 	switch i.State {
 	case Failed:
-		return i.Reason != reasonDeploy
+		// An Applied App has a reason only when its history gives one.
+		fromObjects := i.Reason == reasonDeploy || i.Kind == Applied && i.Reason == ""
+		return !fromObjects
 	case Waiting, Paused, Deleting:
 		return true
 	}

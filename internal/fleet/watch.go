@@ -20,10 +20,14 @@ const (
 	relistPause = 5 * time.Second
 	// inspectPause is the least time between two rounds of inspections.
 	inspectPause = 3 * time.Second
+	pingTimeout  = 10 * time.Second
 )
 
 // ErrLoading is what a Watcher says until its first lists have come.
 var ErrLoading = errors.New("the installs are still being read")
+
+// ErrLost is what a Watcher says while the cluster does not answer.
+var ErrLost = errors.New("the connection to the cluster is lost")
 
 // Watcher keeps the fleet current. It outlasts a lost connection.
 type Watcher struct {
@@ -108,8 +112,15 @@ func (w *Watcher) follow(ctx context.Context, feed feed) {
 func (w *Watcher) watch(ctx context.Context, feed feed, version string) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	start := func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-		started, err := feed.watch(ctx, options)
+	restarted := false
+	start := func(ctx context.Context, options metav1.ListOptions) (started watch.Interface, err error) {
+		if restarted {
+			err = w.cluster.ping(ctx)
+		}
+		restarted = true
+		if err == nil {
+			started, err = feed.watch(ctx, options)
+		}
 		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
 			// The CRD has gone, or the user may only list. The next list sets things right.
 			stop()
@@ -118,7 +129,7 @@ func (w *Watcher) watch(ctx context.Context, feed feed, version string) {
 		w.update(func() {
 			w.errs[feed.kind()] = nil
 			if err != nil {
-				w.errs[feed.kind()] = fmt.Errorf("the connection to the cluster is lost: %w", err)
+				w.errs[feed.kind()] = fmt.Errorf("%w: %w", ErrLost, err)
 			}
 		})
 		return started, err
@@ -141,6 +152,17 @@ func (w *Watcher) watch(ctx context.Context, feed feed, version string) {
 			}
 		})
 	}
+}
+
+// ping asks whether the server answers. A watch cannot tell: when a connection
+// is closed or times out, client-go gives an empty watch and no error.
+func (c *Cluster) ping(ctx context.Context) error {
+	err := c.rest.Get().AbsPath("/version").MaxRetries(0).Timeout(pingTimeout).Do(ctx).Error()
+	// A proxy may keep that path to itself, and has answered all the same.
+	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
 }
 
 // inspect reads objects in rounds, since no watch here covers them.

@@ -15,6 +15,16 @@ const maxDiagnosed = 10
 // Causes holds, for each unhealthy object that was searched, what was found.
 type Causes map[manifest.ID]cause.Cause
 
+// Found reports whether any search found a fault.
+func (c Causes) Found() bool {
+	for _, each := range c {
+		if each.Found() {
+			return true
+		}
+	}
+	return false
+}
+
 // FindCauses looks for the deepest cause of each object that is not healthy.
 // It makes no request while all are.
 func (a App) FindCauses(ctx context.Context, result Result) Causes {

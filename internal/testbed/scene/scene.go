@@ -11,11 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/yaml"
 
 	"berth.dev/berth/internal/testbed/cluster"
@@ -45,6 +47,8 @@ func New(t testing.TB, c *cluster.Cluster) Scene {
 // In returns a scene in the named namespace, which it creates if need be.
 func In(t testing.TB, c *cluster.Cluster, namespace string) Scene {
 	t.Helper()
+	// Without a logger, controller-runtime prints a stack trace after half a minute.
+	log.SetLogger(logr.Discard())
 	admin, err := client.New(c.Config, client.Options{})
 	if err != nil {
 		t.Fatal(err)

@@ -52,14 +52,14 @@ func (c Cause) Deepest() Link {
 	return c.Path[len(c.Path)-1]
 }
 
-// String returns the fault on one line. It names the object at fault, unless
-// that is the one that was asked about.
+// String returns the fault on one line, with its reason first. It names the
+// object at fault, unless that is the one that was asked about.
 func (c Cause) String() string {
 	deepest := c.Deepest()
-	if len(c.Path) <= 1 {
-		return deepest.Fault()
+	if len(c.Path) > 1 {
+		deepest.Reason = strings.TrimPrefix(deepest.Reason+" in "+deepest.Object(), " in ")
 	}
-	return deepest.Object() + ": " + deepest.Fault()
+	return deepest.Fault()
 }
 
 // Object names the link's object as berth's messages do.

@@ -35,7 +35,7 @@ var cases = map[string]struct {
 			s.Pod(s.ReplicaSet(web, "web-1"), "web-1-a", "", scene.Waiting("ImagePullBackOff", "no such image"))
 			return web
 		},
-		"Deployment ReplicaSet Pod; Pod NS/web-1-a: ImagePullBackOff: container main: no such image",
+		"Deployment ReplicaSet Pod; ImagePullBackOff in Pod NS/web-1-a: container main: no such image",
 	},
 	"a crash, without what the container wrote": {
 		func(s scene.Scene) scene.Object {
@@ -45,7 +45,7 @@ var cases = map[string]struct {
 				lastState: {terminated: {exitCode: 137, reason: OOMKilled, message: the log}}`))
 			return db
 		},
-		"StatefulSet Pod; Pod NS/db-1: CrashLoopBackOff: container main exited with code 137 (OOMKilled: it ran out of memory)",
+		"StatefulSet Pod; CrashLoopBackOff in Pod NS/db-1: container main exited with code 137 (OOMKilled: it ran out of memory)",
 	},
 	"a Job's failed init container": {
 		func(s scene.Scene) scene.Object {
@@ -54,7 +54,7 @@ var cases = map[string]struct {
 			s.Pod(job, "migrate-a", "initContainers: [{name: setup, image: a}]", strings.Replace(status, "main", "setup", 1))
 			return job
 		},
-		"Job Pod; Pod NS/migrate-a: Error: container setup exited with code 3",
+		"Job Pod; Error in Pod NS/migrate-a: container setup exited with code 3",
 	},
 	"a pod that cannot be placed": {
 		func(s scene.Scene) scene.Object {
@@ -62,7 +62,7 @@ var cases = map[string]struct {
 			s.Pod(agent, "agent-a", "", unschedulable)
 			return agent
 		},
-		"DaemonSet Pod; Pod NS/agent-a: Unschedulable: 0/3 nodes are available",
+		"DaemonSet Pod; Unschedulable in Pod NS/agent-a: 0/3 nodes are available",
 	},
 	"an unbound claim": {
 		func(s scene.Scene) scene.Object {
@@ -71,7 +71,7 @@ var cases = map[string]struct {
 			s.Event(s.Create(claim), "Warning", "ProvisioningFailed", "no such class")
 			return db
 		},
-		"StatefulSet Pod PersistentVolumeClaim; PersistentVolumeClaim NS/data: ProvisioningFailed: is not bound to a volume of the storage class fast: no such class",
+		"StatefulSet Pod PersistentVolumeClaim; ProvisioningFailed in PersistentVolumeClaim NS/data: is not bound to a volume of the storage class fast: no such class",
 	},
 	"a claim that only waits for its pod": {
 		func(s scene.Scene) scene.Object {
@@ -86,7 +86,7 @@ var cases = map[string]struct {
 			s.SetStatus(s.ReplicaSet(web, "web-1"), overQuota)
 			return web
 		},
-		"Deployment ReplicaSet; ReplicaSet NS/web-1: FailedCreate: exceeded quota: small",
+		"Deployment ReplicaSet; FailedCreate in ReplicaSet NS/web-1: exceeded quota: small",
 	},
 	"a quota, from an event": {
 		func(s scene.Scene) scene.Object {
@@ -129,7 +129,7 @@ var cases = map[string]struct {
 			s.Pod(db, "db-0", "", scene.Waiting("CreateContainerConfigError", `secret "login" not found`))
 			return database
 		},
-		`Widget StatefulSet Pod; Pod NS/db-0: CreateContainerConfigError: container main: secret "login" not found`,
+		`Widget StatefulSet Pod; CreateContainerConfigError in Pod NS/db-0: container main: secret "login" not found`,
 	},
 }
 

@@ -36,7 +36,8 @@ var (
 func Find(ctx context.Context, client *kube.Client, ref kube.Ref, mask func(string) string) Cause {
 	f := &finder{client: client}
 	var path []Link
-	if object := f.get(ctx, ref); object != nil {
+	// What was wrong with an object no longer matters once it is being deleted.
+	if object := f.get(ctx, ref); object != nil && object.GetDeletionTimestamp() == nil {
 		path = f.explain(ctx, object)
 	}
 	for i := range path {
