@@ -63,7 +63,7 @@ func newRoot(streams Streams) *cobra.Command {
 		return fmt.Errorf("%w\n  see `%s --help`", err, cmd.CommandPath())
 	})
 	addGroup(root, "Without a cluster:", newRender(streams), newExplain(streams), newPackages(streams), newPush(streams), newCRD(streams))
-	addGroup(root, "In a cluster:", newDiff(streams), newApply(streams), newDelete(streams), newHistory(streams), newRollback(streams), newTest(streams), newImport(streams), newStatus(streams), newSlot(streams), newController(streams))
+	addGroup(root, "In a cluster:", newDiff(streams), newApply(streams), newDelete(streams), newHistory(streams), newRollback(streams), newTest(streams), newImport(streams), newStatus(streams), newUI(streams), newSlot(streams), newController(streams))
 	root.AddCommand(newVersion(streams))
 	return root
 }
