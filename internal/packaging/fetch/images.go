@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/base/versions"
 	"berth.dev/berth/internal/packaging/fetch/oci"
 	"berth.dev/berth/internal/packaging/fetch/web"
 	"berth.dev/berth/internal/packaging/references"
@@ -19,7 +20,8 @@ import (
 // ErrOffline is the error of work that no cache can stand in for.
 var ErrOffline = errors.New("berth is offline")
 
-// ResolveImages maps each image to NAME@DIGEST, for render.Inputs.Images. It
+// ResolveImages maps each image to NAME@DIGEST, for render.Inputs.Images, and
+// each versions.TagQuery to NAME:TAG@DIGEST. It
 // logs in with the Secret of the first of the App's fetches that has a login
 // for the image's registry. Offline, it returns ErrOffline. If the only faults
 // are registries out of reach, it returns the other images with an error for
@@ -65,7 +67,8 @@ type resolver struct {
 }
 
 func (r *resolver) resolve(ctx context.Context, image string) (string, error) {
-	reference, err := oci.ParseReference(image)
+	written, selection, selects := versions.ParseTagQuery(image)
+	reference, err := oci.ParseReference(written)
 	if err != nil {
 		return "", err
 	}
@@ -77,9 +80,19 @@ func (r *resolver) resolve(ctx context.Context, image string) (string, error) {
 		return "", known.(error)
 	}
 	client := r.clientFor(repository)
-	digest, err := client.Digest(ctx, reference)
+	resolved := repository.Name()
+	if selects {
+		var tag string
+		tag, err = client.HighestTag(ctx, repository, selection)
+		reference = repository.Tag(tag)
+		resolved = reference.Name()
+	}
+	var digest string
 	if err == nil {
-		return repository.Digest(digest).Name(), nil
+		digest, err = client.Digest(ctx, reference)
+	}
+	if err == nil {
+		return resolved + "@" + digest, nil
 	}
 	err = fmt.Errorf("resolving the image %s: %w", image, client.Job.Explain(err))
 	if web.Unreachable(err) {

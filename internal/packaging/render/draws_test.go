@@ -50,6 +50,8 @@ var draws = map[string]string{
 	"in a URL":       `printf "db://app:%s@host/%s" (randAlphaNum 12) (randAlpha 5)`,
 	"URL encoded":    `printf "app:%s" (randAlphaNum 12) | b64enc`,
 	"shuffled":       `print (randAlpha 1) (randNumeric 1) (randAlphaNum 12) | shuffle`,
+	"by the letter":  `tpl "{{ range until 64 }}{{ mod (randNumeric 4 | atoi) 16 | printf ` + "`%x`" + ` }}{{ end }}" .`,
+	"time":           `now | date "2006-01-02T15:04:05.000000"`,
 	"by tpl":         `tpl "{{ randAlphaNum 20 }}" .`,
 	"htpasswd":       `htpasswd "admin" (randAlphaNum 12)`,
 	"bcrypt":         `bcrypt "given"`,
@@ -427,4 +429,26 @@ func TestKeysAreOfTheKindThatHelmMakes(t *testing.T) {
 	if !strings.HasPrefix(i.data("Secret/a")["key"], "-----BEGIN RSA PRIVATE") || !strings.HasPrefix(i.data("ConfigMap/a")["key"], "-----BEGIN PRIVATE") {
 		t.Errorf("got %v", i.snapshot())
 	}
+}
+
+func TestPasswordsThatOneLoopBuildsByTheLetterStayApart(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, `{{ define "hex" }}{{ range until 20 }}{{ randInt 0 16 | printf "%x" }}{{ end }}{{ end }}`+
+		secret("db", `{{- range .Values.keys }}`, `{{ . }}: x{{ include "hex" . }}`, `{{- end }}`))
+	want := i.deploy("{keys: [a, b, c]}").data("Secret/db")
+	delete(want, "a")
+	if got := i.deploy("{keys: [c, b]}").data("Secret/db"); !maps.Equal(got, want) || i.warnings() != "" {
+		t.Errorf("got %v, want %v; warnings: %s", got, want, i.warnings())
+	}
+}
+
+func TestACertificateWhoseAuthorityIsNowhereIsTakenOverUntilThatIsShown(t *testing.T) {
+	t.Parallel()
+	hidden, _, _ := strings.Cut(webhookChart, configMap("trust")[:40])
+	i := newInstall(t, hidden)
+	before := i.deployAsHelm("{host: a.test}").snapshot()
+	i.deploy("{host: a.test}").wantChanged(before)
+	i.deploy("{host: a.test, other: 1}").wantChanged(before)
+	i.files["chart/templates/all.yaml"] = webhookChart
+	wantValidCertificate(i.deploy("{host: a.test}"), "a.test")
 }

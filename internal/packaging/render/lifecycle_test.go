@@ -180,3 +180,18 @@ func TestAReleaseListsItsCRDsHooksAndNotes(t *testing.T) {
 		t.Errorf("the warnings of the hook, the lookup and the test should name the switch:\n%s", i.warnings())
 	}
 }
+
+func TestADemandForPasswordsIsWaivedOnlyWhileTheyAreKept(t *testing.T) {
+	i := withLifecycle(t, secret("db", "a: x{{ randAlphaNum 20 }}", "{{ if .Values.more }}b: x{{ randAlphaNum 20 }}{{ end }}"))
+	i.files["chart/templates/NOTES.txt"] = `{{ if .Release.IsUpgrade }}{{ fail "PASSWORDS ERROR: You must provide your current passwords" }}{{ end }}` +
+		`{{ if .Values.stop }}{{ fail "migrate first" }}{{ end }}`
+	before := i.deployAsHelm("{}").snapshot()
+	i.deploy("{}").deploy("{other: 1}").wantChanged(before)
+	for values, want := range map[string]string{"{more: true}": "PASSWORDS ERROR", "{stop: true}": "migrate first"} {
+		if _, err := i.try(values); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", values, err)
+		}
+	}
+	i.Regenerate = []string{"db"}
+	i.deploy("{}").wantChanged(before, "Secret/db")
+}

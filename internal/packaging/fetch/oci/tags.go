@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/base/versions"
 	"berth.dev/berth/internal/packaging/fetch/source"
 )
 
@@ -21,6 +23,15 @@ const (
 )
 
 var nextLink = regexp.MustCompile(`<([^>]*)>\s*;\s*rel="?next"?`)
+
+// HighestTag returns the highest of a repository's tags that meets a selection.
+func (c Client) HighestTag(ctx context.Context, repository name.Repository, selection kappctrl.SemverSelection) (string, error) {
+	tags, err := c.tags(ctx, repository)
+	if err != nil {
+		return "", err
+	}
+	return versions.Highest(tags, selection)
+}
 
 // tags reads every page of a repository's tags. remote.List cannot: it refuses
 // the second page of a registry that has TLS and a private or loopback address.

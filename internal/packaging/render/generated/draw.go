@@ -43,7 +43,20 @@ func (p *Pass) draw(id callID, original reflect.Value, arguments []reflect.Value
 		}
 	}
 	p.record(made)
+	p.noteLoop(made, arguments)
 	return resultsOf(original.Type(), made.value)
+}
+
+func (p *Pass) noteLoop(made *call, arguments []reflect.Value) {
+	signature := ""
+	if len(made.value.Parts[0]) < shortestToken {
+		signature = made.id.name + digestOf(arguments)
+	}
+	if signature == "" || signature != p.lastShort {
+		p.loops++
+	}
+	p.lastShort = signature
+	made.loop = p.loops
 }
 
 // fits reports whether a planned value is good for a call.
@@ -56,6 +69,8 @@ func (p *Pass) fits(made *call, wanted renewal, arguments []reflect.Value) bool 
 	case made.id.name == "randInt":
 		number, err := strconv.ParseInt(string(planned.Parts[0]), 10, 64)
 		return err == nil && arguments[0].Int() <= number && number < arguments[1].Int()
+	case planned.FromCluster && !p.isVouchedFor(made, planned, arguments):
+		return false
 	case isJustTaken:
 		return fitsLive(made, planned, arguments)
 	case planned.Serial != "" && !planned.Due.IsZero() && !p.now.Before(planned.Due):
@@ -104,6 +119,9 @@ func dueAfter(start time.Time, life time.Duration) time.Time {
 }
 
 func partsOf(result reflect.Value) [][]byte {
+	if moment, isTime := result.Interface().(time.Time); isTime {
+		return [][]byte{moment.AppendFormat(nil, time.RFC3339Nano)}
+	}
 	if result.CanInt() {
 		return [][]byte{strconv.AppendInt(nil, result.Int(), 10)}
 	}
@@ -117,12 +135,16 @@ func partsOf(result reflect.Value) [][]byte {
 // resultsOf returns a value as a function of the given type would.
 func resultsOf(signature reflect.Type, value *Value) []reflect.Value {
 	result := reflect.New(signature.Out(0)).Elem()
-	switch result.Kind() {
-	case reflect.Int:
+	switch {
+	case result.Type() == reflect.TypeFor[time.Time]():
+		// partsOf wrote this text.
+		moment, _ := time.Parse(time.RFC3339Nano, string(value.Parts[0]))
+		result.Set(reflect.ValueOf(moment))
+	case result.CanInt():
 		// fits has parsed this number before.
 		number, _ := strconv.ParseInt(string(value.Parts[0]), 10, 64)
 		result.SetInt(number)
-	case reflect.Struct:
+	case result.Kind() == reflect.Struct:
 		result.FieldByName("Cert").SetString(string(value.Parts[0]))
 		result.FieldByName("Key").SetString(string(value.Parts[1]))
 	default:

@@ -34,6 +34,8 @@ var functions = map[string]function{
 	"randBytes":    {family: "bytes"},
 	"randInt":      {family: "number"},
 	"uuidv4":       {family: "uuid"},
+	// Charts note in a Secret when its password was set, and programs end all sessions when that changes.
+	"now": {family: "time"},
 
 	"shuffle":    {family: "shuffle", followsArguments: true},
 	"bcrypt":     {family: "bcrypt", followsArguments: true},

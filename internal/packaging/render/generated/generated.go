@@ -7,7 +7,8 @@
 //
 //  1. A first pass draws everything afresh, and records the calls (pass.go, draw.go, sketch.go, functions.go).
 //  2. Each draw is located in the Secrets: by its text (tokens.go, regions.go), or
-//     else by changing it and seeing which fields follow (locate.go, probe.go).
+//     else by changing it and seeing which fields follow (locate.go, probe.go,
+//     difference.go, loops.go).
 //  3. A located draw gets the value that was kept for its field (match.go). If
 //     there is none, it gets the one in the live Secret (adopt.go, align.go, verify.go, workloads.go).
 //  4. A draw that only repeats a Secret's template for a checksum gets the same value (twins.go).
@@ -160,7 +161,7 @@ func Secrets(values []Value) [][]byte {
 	var texts [][]byte
 	for _, value := range values {
 		for _, part := range value.Parts {
-			if len(value.Places) > 0 && len(part) >= shortestToken {
+			if len(value.Places) > 0 && value.Function != "now" && len(part) >= shortestToken {
 				texts = append(texts, part)
 			}
 		}

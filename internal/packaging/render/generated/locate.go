@@ -53,6 +53,8 @@ type layout struct {
 	texts []*text
 	// places has an entry for each draw that reached a Secret.
 	places map[*call][]Place
+	// loopSizes counts the draws of each call.loop.
+	loopSizes map[int]int
 	// later caches what the following steps make of the pass's output.
 	later manifest.Stream
 }

@@ -26,6 +26,8 @@ type call struct {
 	id callID
 	// order counts the pass's calls before this one.
 	order int
+	// loop is the same for short draws that follow each other, as when a loop builds a password letter by letter.
+	loop int
 	// input is the text that a hash or b64enc was given.
 	input string
 	// sources are the calls whose results are among the arguments.
@@ -65,10 +67,14 @@ type Pass struct {
 	request Request
 	now     time.Time
 	plan    plan
+	// isPlain says that the pass watches nothing.
+	isPlain bool
 	// sketches says that the pass only locates draws, and its output is not used.
 	sketches bool
 	// avoid has the results that a probe's draws must not repeat.
 	avoid plan
+	// hidden is the settler's.
+	hidden map[callID]bool
 	// renewed has the values that replace planned ones, so that twins get the same.
 	renewed map[renewal]*Value
 
@@ -77,6 +83,9 @@ type Pass struct {
 	calls  []*call
 	draws  []*call
 	tokens tokenIndex
+	// lastShort identifies the last call if it was a short draw, and loops counts the breaks between such calls.
+	lastShort string
+	loops     int
 	// keyless is a planned authority that had to sign, and has no key to sign with.
 	keyless *call
 
@@ -87,16 +96,18 @@ type Pass struct {
 
 // Functions returns the template functions through which the pass sees and decides every draw.
 func (p *Pass) Functions() template.FuncMap {
-	if !p.request.Keep {
+	if p.isPlain {
 		return template.FuncMap{}
 	}
 	watched := template.FuncMap{
 		"keys":   sortedKeys,
 		"values": sortedValues,
-		"now":    func() time.Time { return p.now },
 	}
 	for name, described := range functions {
 		original := reflect.ValueOf(library()[name])
+		if name == "now" {
+			original = reflect.ValueOf(p.currentTime)
+		}
 		intercept := p.transform
 		if described.isDraw() {
 			intercept = p.draw
@@ -106,6 +117,20 @@ func (p *Pass) Functions() template.FuncMap {
 		}).Interface()
 	}
 	return watched
+}
+
+// Again returns a pass whose draws repeat this one's.
+func (p *Pass) Again() *Pass {
+	s := settler{request: p.request, now: p.now, hidden: p.hidden}
+	return s.newPass(planOf(p))
+}
+
+// currentTime is the function now. It is the same in every pass but a probe, where it differs in each of its parts.
+func (p *Pass) currentTime() time.Time {
+	if p.avoid == nil {
+		return p.now
+	}
+	return p.now.AddDate(1, 1, 1).Add(time.Hour + time.Minute + 1111111111*time.Nanosecond)
 }
 
 // LookedUp tells the pass of a value that lookup found in a Secret. A checksum
@@ -157,6 +182,9 @@ func (p *Pass) record(made *call) {
 // transform follows a draw's result through one function.
 func (p *Pass) transform(id callID, original reflect.Value, arguments []reflect.Value) []reflect.Value {
 	results := original.Call(arguments)
+	if results[0].Len() >= shortestToken {
+		p.lastShort = ""
+	}
 	if len(p.calls) == 0 && !functions[id.name].isHash {
 		return results
 	}

@@ -3,7 +3,6 @@ package generated
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // mostProbes bounds the extra passes of one step. It is enough for 100 draws
@@ -17,6 +16,10 @@ func (s *settler) probeUnplaced(l *layout) {
 		for _, seen := range found.sightings() {
 			isHashed[seen.draw] = true
 		}
+	}
+	l.loopSizes = map[int]int{}
+	for _, draw := range l.pass.draws {
+		l.loopSizes[draw.loop]++
 	}
 	var hashed, unseen []*call
 	for _, draw := range l.unplaced() {
@@ -35,15 +38,42 @@ func (s *settler) probeUnplaced(l *layout) {
 }
 
 // probe draws the suspects again and sees which texts change. If any does, it
-// halves the suspects until it knows which one each text follows.
+// halves the suspects until it knows which ones each text follows.
 func (s *settler) probe(l *layout, suspects []*call) {
 	if len(suspects) == 0 {
 		return
 	}
+	changes, trial := s.trial(l, suspects)
+	// A template may reduce a draw to one letter, which then often comes up again.
+	inLoop := l.loopSizes[suspects[0].loop] >= shortestLoop
+	for tries := 1; inLoop && len(changes) == 0 && len(suspects) < shortestLoop && tries < loopTrials; tries++ {
+		changes, trial = s.trial(l, suspects)
+	}
+	switch {
+	case len(changes) == 0:
+	case len(suspects) == 1:
+		for changed, content := range changes {
+			changed.spans = append(changed.spans, changed.spansOf(suspects[0], content, trial.resultOf(suspects[0].id))...)
+		}
+	case s.makeOneWord(l, suspects, changes):
+		for changed, content := range changes {
+			for _, suspect := range suspects {
+				changed.spans = append(changed.spans, changed.opaqueSpan(suspect, content))
+			}
+		}
+	default:
+		half := middleOf(suspects)
+		s.probe(l, suspects[:half])
+		s.probe(l, suspects[half:])
+	}
+}
+
+// trial renders with the suspects drawn again, and returns the texts that change.
+func (s *settler) trial(l *layout, suspects []*call) (map[*text]string, *Pass) {
 	if s.probes >= mostProbes {
 		s.warn(fmt.Sprintf("after %d trial renders, some random values are still not traced to a Secret's key, so they are not kept; "+
 			"make each at least %d characters long", mostProbes, shortestToken))
-		return
+		return nil, nil
 	}
 	s.probes++
 	trial := s.newPass(planOf(l.pass))
@@ -55,20 +85,9 @@ func (s *settler) probe(l *layout, suspects []*call) {
 	}
 	// A template that fails on some random values tells nothing this time.
 	if s.run(trial) != nil {
-		return
+		return nil, nil
 	}
-	changes := l.changesIn(s.textsOf(trial), suspects)
-	switch {
-	case len(changes) == 0:
-	case len(suspects) > 1:
-		half := len(suspects) / 2
-		s.probe(l, suspects[:half])
-		s.probe(l, suspects[half:])
-	default:
-		for changed, content := range changes {
-			changed.spans = append(changed.spans, changed.spansOf(suspects[0], content, trial.resultOf(suspects[0].id))...)
-		}
-	}
+	return l.changesIn(s.textsOf(trial), suspects), trial
 }
 
 // planOf returns the plan that repeats a pass.
@@ -112,65 +131,4 @@ func (l *layout) changesIn(trial []*text, suspects []*call) map[*text]string {
 		}
 	}
 	return changes
-}
-
-// spansOf returns where a draw is in the text, given what both became in a trial.
-func (t *text) spansOf(draw *call, changed, changedResult string) []span {
-	own := &token{call: draw}
-	result := own.text()
-	first, last := differingRange(t.content, changed)
-	var occurrences []span
-	for from := 0; result != ""; {
-		at := strings.Index(t.content[from:], result)
-		if at < 0 {
-			break
-		}
-		from += at + len(result)
-		occurrences = append(occurrences, span{start: from - len(result), end: from, token: own, call: draw})
-	}
-	if strings.ReplaceAll(t.content, result, changedResult) == changed {
-		return occurrences
-	}
-	for _, found := range occurrences {
-		if t.content[:found.start]+changedResult+t.content[found.end:] == changed {
-			return []span{found}
-		}
-	}
-	// The draw was transformed. It may have gone into a result that is known, such as a hash.
-	for _, known := range t.spans {
-		if known.start <= first && first < known.end {
-			return []span{{start: known.start, end: known.end, call: draw}}
-		}
-	}
-	return []span{{start: wordStart(t.content, first), end: wordEnd(t.content, first, last), call: draw}}
-}
-
-// differingRange returns the part of a that lies between what it shares with b at each end.
-func differingRange(a, b string) (first, last int) {
-	for first < min(len(a), len(b)) && a[first] == b[first] {
-		first++
-	}
-	shared := 0
-	for shared < min(len(a), len(b))-first && a[len(a)-1-shared] == b[len(b)-1-shared] {
-		shared++
-	}
-	return first, len(a) - shared
-}
-
-// separators end the words to which a range is widened, since two random texts may start or end alike.
-const separators = " \t\n\"':,;@"
-
-func wordStart(text string, at int) int {
-	return strings.LastIndexAny(text[:at], separators) + 1
-}
-
-// wordEnd stays on the line of the first difference: other draws may lie between that and the last.
-func wordEnd(text string, first, last int) int {
-	if line := strings.IndexByte(text[first:last], '\n'); line >= 0 {
-		return first + line
-	}
-	if rest := strings.IndexAny(text[last:], separators); rest >= 0 {
-		return last + rest
-	}
-	return len(text)
 }

@@ -17,6 +17,8 @@ type Templates struct {
 	Render func(*Pass) (manifest.Stream, error)
 	// Namespace is that of a Secret that names none.
 	Namespace string
+	// Repeatable says that the caller will use Pass.Again, so draws are watched even if none is kept.
+	Repeatable bool
 }
 
 // Result is the pass that counts.
@@ -24,7 +26,9 @@ type Result struct {
 	Pass   *Pass
 	Stream manifest.Stream
 	// Values are to be kept for the next render.
-	Values   []Value
+	Values []Value
+	// New counts those that were neither kept nor in the cluster, and that nobody asked to regenerate.
+	New      int
 	Warnings []string
 }
 
@@ -39,6 +43,8 @@ type settler struct {
 	probes int
 	// keyless has the authorities whose live or kept certificate has no key, and which must sign.
 	keyless map[callID]bool
+	// hidden has the authorities that sign certificates, and appear in no object themselves.
+	hidden map[callID]bool
 	// pins has the live fields that stand in for rendered ones.
 	pins     map[Field]string
 	warnings []string
@@ -55,15 +61,17 @@ func Settle(templates Templates, request Request, cluster *facts.Inquiry, now ti
 		keyless: map[callID]bool{}, pins: map[Field]string{},
 	}
 	pass := s.newPass(nil)
-	pass.sketches = true
+	pass.sketches = request.Keep
+	pass.isPlain = !request.Keep && !templates.Repeatable
 	if err := s.run(pass); err != nil {
 		return Result{}, err
 	}
 	for range mostAttempts {
-		if len(pass.calls) == 0 || len(cluster.Open()) > 0 {
+		if !request.Keep || len(pass.calls) == 0 || len(cluster.Open()) > 0 {
 			return Result{Pass: pass, Stream: pass.stream}, nil
 		}
 		l := s.locate(pass)
+		s.hidden = hiddenAuthorities(pass)
 		matched := match(l, request.Kept)
 		last, err := s.handOut(l, matched)
 		switch {
@@ -82,7 +90,7 @@ func Settle(templates Templates, request Request, cluster *facts.Inquiry, now ti
 
 func (s *settler) newPass(next plan) *Pass {
 	return &Pass{
-		request: s.request, now: s.now, plan: next,
+		request: s.request, now: s.now, plan: next, hidden: s.hidden,
 		renewed: map[renewal]*Value{}, counts: map[string]int{}, tokens: newTokenIndex(),
 	}
 }
@@ -172,6 +180,8 @@ func (s *settler) result(l *layout, matched map[*call]*Value, last *Pass) Result
 		value.Serial = rand.Text()
 		if kept := matched[located]; kept != nil {
 			value.Serial = kept.Serial
+		} else if !value.FromCluster && !s.request.Regenerate.Holds(value) && !s.hidden[located.id] {
+			result.New++
 		}
 		result.Values = append(result.Values, value)
 	}

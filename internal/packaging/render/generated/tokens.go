@@ -36,6 +36,10 @@ func newTokenIndex() tokenIndex {
 }
 
 func (x tokenIndex) add(made *call) {
+	if made.id.name == "now" {
+		// Templates print a time in a format of their own, so only a probe finds it.
+		return
+	}
 	for part, data := range made.value.Parts {
 		text := string(data)
 		// The first call that gave a text is the one that it comes from.

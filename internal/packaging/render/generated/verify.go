@@ -53,10 +53,6 @@ func fitsLive(made *call, live *Value, arguments []reflect.Value) bool {
 		return source != made && !source.value.FromCluster && source.value.Serial == ""
 	})
 	switch made.id.name {
-	case "genSignedCert", "genSignedCertWithKey":
-		const authorityArgument = 4
-		authority := parseCertificate([]byte(textsIn(arguments[authorityArgument])[0]))
-		return isSignedBy(parseCertificate(live.Parts[0]), authority)
 	case "bcrypt":
 		return isUnknown || isHashOf(text, arguments[0].String())
 	case "htpasswd":
@@ -66,6 +62,46 @@ func fitsLive(made *call, live *Value, arguments []reflect.Value) bool {
 		return isUnknown || decrypt(arguments[0].String(), text) == arguments[1].String()
 	}
 	return true
+}
+
+// isVouchedFor reports whether a certificate from the cluster goes with the
+// authority that the call names. If nothing shows that authority, any will do.
+func (p *Pass) isVouchedFor(made *call, live *Value, arguments []reflect.Value) bool {
+	const authorityArgument = 4
+	isHidden := slices.ContainsFunc(made.sources, func(source *call) bool { return p.hidden[source.id] })
+	if !strings.HasPrefix(made.id.name, "genSignedCert") || isHidden {
+		return true
+	}
+	authority := parseCertificate([]byte(textsIn(arguments[authorityArgument])[0]))
+	return isSignedBy(parseCertificate(live.Parts[0]), authority)
+}
+
+// hiddenAuthorities returns the authorities whose own text is in none of a pass's objects.
+func hiddenAuthorities(pass *Pass) map[callID]bool {
+	hidden := map[callID]bool{}
+	for _, draw := range pass.draws {
+		if draw.family == "authority" {
+			hidden[draw.id] = true
+		}
+	}
+	var reveal func(shown *call)
+	reveal = func(shown *call) {
+		delete(hidden, shown.id)
+		if !shown.isDraw() && !shown.isHash {
+			for _, source := range shown.sources {
+				reveal(source)
+			}
+		}
+	}
+	for _, doc := range pass.stream {
+		if len(hidden) == 0 {
+			break
+		}
+		for _, found := range pass.tokens.find(string(doc.Text)) {
+			reveal(found.call)
+		}
+	}
+	return hidden
 }
 
 func isSignedBy(certificate, authority *x509.Certificate) bool {

@@ -1,4 +1,8 @@
 // Package cue exports a CUE package as `cue export --out yaml` does.
+//
+//   - kind.go declares the step, and this file runs it.
+//   - load.go loads its packages. pattern.go finds those of ./..., and vendored.go their imports from cue.mod.
+//   - input.go unifies its values.
 package cue
 
 import (

@@ -17,11 +17,13 @@ import (
 
 // unify puts each document of a values file at the step's input expression.
 func (s Step) unify(runtime *cue.Context, value cue.Value, file values.File) (cue.Value, error) {
-	for decoder := yaml.NewDecoder(file.Name, bytes.NewReader(file.Text)); ; {
+	decoder := yaml.NewDecoder(file.Name, bytes.NewReader(file.Text))
+	for {
 		syntax, err := decoder.Extract()
 		if errors.Is(err, io.EOF) {
 			return value, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return value, err
 		}
 		data := runtime.BuildExpr(syntax)

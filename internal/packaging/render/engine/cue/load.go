@@ -3,6 +3,7 @@ package cue
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +21,8 @@ import (
 // sortPaths parts the CUE to load from the data files, which are unified like values.
 func (s Step) sortPaths(in engine.Input, out *engine.Output) (packages []string, data []values.File, err error) {
 	for _, name := range s.Paths {
-		if _, err := filetree.Clean(name); err != nil {
+		clean, err := filetree.Clean(name)
+		if err != nil {
 			return nil, nil, engine.Errorf("%w", err)
 		}
 		switch {
@@ -31,36 +33,75 @@ func (s Step) sortPaths(in engine.Input, out *engine.Output) (packages []string,
 			out.ReadStream = true
 			data = append(data, values.File{Name: "the previous step's output", Text: in.Stream.YAML()})
 		case slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)):
-			files, err := in.Files.Select(name)
-			if err != nil {
-				return nil, nil, engine.Errorf("%w", err)
-			}
-			file, err := values.File{Name: name, Text: files[0].Data}.Checked()
+			file, err := dataFile(in.Files, name)
 			if err != nil {
 				return nil, nil, engine.Errorf("%w", err)
 			}
 			data = append(data, file)
-		case in.Files.IsDir(path.Clean(name)) && !strings.HasPrefix(name, "."):
-			packages = append(packages, "./"+name)
 		default:
-			packages = append(packages, name)
+			expanded, err := expandPattern(in.Files.FS(), packageArgument(in.Files, name, clean))
+			if err != nil {
+				return nil, nil, engine.Errorf("%w", err)
+			}
+			packages = append(packages, expanded...)
 		}
 	}
 	return packages, slices.Clip(data), nil
+}
+
+func dataFile(files filetree.Tree, name string) (values.File, error) {
+	selected, err := files.Select(name)
+	if err != nil {
+		return values.File{}, err
+	}
+	return values.File{Name: name, Text: selected[0].Data}.Checked()
+}
+
+// packageArgument spells a path as CUE needs it. Without "./", CUE takes a folder for an import path.
+func packageArgument(files filetree.Tree, written, clean string) string {
+	folder, _, _ := strings.Cut(clean, ":")
+	folder = path.Clean(strings.TrimSuffix(folder, "..."))
+	isLocal := strings.HasPrefix(written, "/") || strings.HasPrefix(written, ".") || files.IsDir(folder)
+	if !isLocal {
+		return written
+	}
+	return localPath(clean)
 }
 
 func loadInstances(files filetree.Tree, packages []string) []*build.Instance {
 	if len(packages) == 0 {
 		packages = []string{"."}
 	}
-	return load.Instances(packages, &load.Config{
-		FS:         files.FS(),
+	system := files.FS()
+	if !slices.ContainsFunc(vendorFolders, files.IsDir) {
+		return load.Instances(packages, configFor(system))
+	}
+	instances := loadWithoutImports(system, packages)
+	loaded := map[string]*build.Instance{}
+	for _, instance := range instances {
+		module, _, _ := strings.Cut(instance.Module, "@")
+		imports := &importer{files: system, module: module, loaded: loaded}
+		instance.Err = imports.link(instance)
+	}
+	return instances
+}
+
+func loadWithoutImports(files fs.FS, packages []string) []*build.Instance {
+	config := configFor(files)
+	config.SkipImports = true
+	return load.Instances(packages, config)
+}
+
+// configFor keeps the loader from the host's files, environment and network.
+func configFor(files fs.FS) *load.Config {
+	return &load.Config{
+		FS:         files,
 		Dir:        "/",
 		FromFSPath: func(name string) string { return path.Clean("./" + name) },
 		Stdin:      strings.NewReader(""),
 		Registry:   noRegistry{},
 		Env:        []string{},
-	})
+	}
 }
 
 var errNoRegistry = errors.New("a render fetches no modules; copy the dependency into cue.mod/pkg")

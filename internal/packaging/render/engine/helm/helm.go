@@ -4,7 +4,9 @@
 //   - kind.go declares the step, and this file runs it.
 //   - load.go reads the chart, values.go merges its values, and schema.go checks them.
 //   - capabilities.go and lookup.go are what templates may ask of the cluster.
+//   - passwords.go renders with the kept passwords, past the checks that charts have for Helm.
 //   - output.go orders the result as Helm does.
+//   - nulls.go warns where Helm 3 would render the chart differently.
 //   - clash.go warns of libraries that redefine the templates of ph.
 //   - log.go keeps Helm's log lines, which may hold values, out of the process's log.
 package helm
@@ -13,6 +15,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"slices"
 	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -50,10 +53,21 @@ type renderer struct {
 	release      common.ReleaseOptions
 	capabilities capabilities
 	lookups      *lookups
+	// waivesPasswords says that the chart may not refuse an upgrade for want of its passwords.
+	waivesPasswords bool
 	// unused is a scope that no template has run in yet.
 	unused common.Values
-	// outputs has what each pass made.
-	outputs map[*generated.Pass]engine.Output
+	// nulls are the defaults that may make Helm 3 render the chart differently.
+	nulls  []nullDefault
+	passes map[*generated.Pass]passOutput
+}
+
+// passOutput is what one run of the templates made.
+type passOutput struct {
+	engine.Output
+
+	// rendered has each template's text.
+	rendered map[string]string
 }
 
 // Run renders the chart.
@@ -71,13 +85,14 @@ func (s Step) Run(ctx context.Context, in engine.Input) (engine.Output, error) {
 		// The message may quote what was looked up.
 		return engine.Output{Secrets: r.lookups.secrets}, err
 	}
-	out := r.outputs[settled.Pass]
+	out := r.passes[settled.Pass].Output
 	out.Stream = settled.Stream
 	out.Generated = settled.Values
+	nullWarnings := r.nullWarnings(ctx, settled.Pass)
 	out.Secrets = r.lookups.secrets
 	out.Lookups = r.lookups.record
 	out.Notes = append(prepared.Notes, settled.Warnings...)
-	out.Warnings = append(append(prepared.Warnings, r.lookups.warnings...), out.Warnings...)
+	out.Warnings = slices.Concat(prepared.Warnings, r.lookups.warnings, out.Warnings, nullWarnings)
 	if in.Explain {
 		out.Defaults = defaults(r.chart, nil)
 	}
@@ -91,7 +106,7 @@ func (s Step) newRenderer(in engine.Input, out *engine.Output) (*renderer, error
 	if err != nil {
 		return nil, err
 	}
-	r := &renderer{Step: s, in: in, chart: loaded, release: s.releaseOptions(in.History), outputs: map[*generated.Pass]engine.Output{}}
+	r := &renderer{Step: s, in: in, chart: loaded, release: s.releaseOptions(in.History), passes: map[*generated.Pass]passOutput{}}
 	if r.capabilities, err = s.newCapabilities(loaded, in); err != nil {
 		return nil, err
 	}
@@ -99,6 +114,8 @@ func (s Step) newRenderer(in engine.Input, out *engine.Output) (*renderer, error
 		return nil, err
 	}
 	r.lookups = s.newLookups(loaded, in)
+	// Processing dependencies mixes the subcharts' values into these.
+	nulls := nullsIn(loaded.Values, nil)
 	out.Notes = captureLog(func() {
 		if err = chartutil.ProcessDependencies(loaded, r.values); err == nil {
 			r.unused, err = r.newScope()
@@ -109,6 +126,7 @@ func (s Step) newRenderer(in engine.Input, out *engine.Output) (*renderer, error
 	}
 	out.Warnings = append(out.Warnings, phClashes(loaded)...)
 	final, _ := r.unused["Values"].(common.Values)
+	r.nulls = r.suspectNulls(nulls, final)
 	return r, checkSchemas(loaded, final, out)
 }
 
@@ -155,8 +173,7 @@ func (r *renderer) execute(ctx context.Context, functions template.FuncMap) (ren
 // templates returns the chart in the form that generated.Settle runs.
 func (r *renderer) templates(ctx context.Context) generated.Templates {
 	render := func(pass *generated.Pass) (manifest.Stream, error) {
-		functions := pass.Functions()
-		functions["lookup"] = r.lookups.function(pass)
+		functions := r.functionsFor(pass)
 		rendered, err := r.execute(ctx, functions)
 		if err != nil && len(r.in.Cluster.Open()) > 0 {
 			// A chart may stop at the first thing that it cannot find. Going on collects its other questions in the same round.
@@ -168,10 +185,20 @@ func (r *renderer) templates(ctx context.Context) generated.Templates {
 		}
 		out := engine.Output{Release: r.describe(rendered)}
 		err = r.collect(rendered, &out)
-		r.outputs[pass] = out
+		r.passes[pass] = passOutput{out, rendered}
 		return out.Stream, err
 	}
-	return generated.Templates{Render: render, Namespace: r.Namespace}
+	return generated.Templates{Render: render, Namespace: r.Namespace, Repeatable: len(r.nulls) > 0}
+}
+
+// functionsFor returns the template functions that stand in for Helm's own.
+func (r *renderer) functionsFor(pass *generated.Pass) template.FuncMap {
+	functions := pass.Functions()
+	functions["lookup"] = r.lookups.function(pass)
+	if r.waivesPasswords {
+		functions["fail"] = failUnlessPasswords
+	}
+	return functions
 }
 
 // lenient replaces the functions by which a chart gives up.

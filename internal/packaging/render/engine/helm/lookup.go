@@ -2,7 +2,6 @@ package helm
 
 import (
 	"bytes"
-	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -131,32 +130,4 @@ func (l *lookups) regeneratedSecret(name string) (map[string]any, error) {
 	object.Object["data"] = data
 	delete(object.Object, "stringData")
 	return object.Object, nil
-}
-
-// settle renders the chart with its generated values.
-func (r *renderer) settle(ctx context.Context) (generated.Result, error) {
-	request := r.in.Generated
-	settled, err := generated.Settle(r.templates(ctx), request, r.in.Cluster, r.in.Now)
-	if err == nil || !r.lookups.hidOne || !r.release.IsUpgrade {
-		return settled, err
-	}
-	// Some charts refuse an upgrade that cannot find their Secret. They get the one that an install would make.
-	r.release.IsUpgrade = false
-	r.release.IsInstall = true
-	installed, err := generated.Settle(r.templates(ctx), request, r.in.Cluster, r.in.Now)
-	if err != nil {
-		return installed, err
-	}
-	r.release.IsUpgrade = true
-	r.release.IsInstall = false
-	r.lookups.regenerated = map[string]manifest.Document{}
-	for _, doc := range installed.Stream {
-		if generated.IsSecret(doc) {
-			r.lookups.regenerated[doc.Name] = doc
-		}
-	}
-	request.Kept = slices.Concat(installed.Values, request.Kept)
-	settled, err = generated.Settle(r.templates(ctx), request, r.in.Cluster, r.in.Now)
-	settled.Values = append(settled.Values, generated.Unused(installed.Values, settled.Values)...)
-	return settled, err
 }

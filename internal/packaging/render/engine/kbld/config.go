@@ -10,7 +10,9 @@ import (
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
+	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/base/versions"
 	"berth.dev/berth/internal/packaging/render/engine"
 )
 
@@ -44,6 +46,26 @@ type override struct {
 	NewImage    string   `json:"newImage"`
 	Preresolved bool     `json:"preresolved"`
 	Origins     []origin `json:"origins"`
+	// TagSelection picks the tag of NewImage, which then has none.
+	TagSelection *kappctrl.VersionSelection `json:"tagSelection"`
+}
+
+func (o override) check() error {
+	switch {
+	case o.imageMatcher == (imageMatcher{}) || o.NewImage == "":
+		return errors.New("needs newImage, and image or imageRepo")
+	case o.TagSelection == nil || o.Preresolved:
+		return nil
+	case o.TagSelection.Semver == nil:
+		return errors.New(`needs semver in its tagSelection, such as {semver: {constraints: ">=1.0.0"}}`)
+	}
+	if _, err := name.NewRepository(o.NewImage); err != nil {
+		return errors.New("has a tagSelection, so its newImage must be a repository with no tag or digest")
+	}
+	if _, err := versions.ParseRange(o.TagSelection.Semver.Constraints); err != nil {
+		return fmt.Errorf("has a wrong tagSelection: %w", err)
+	}
+	return nil
 }
 
 type imagesLock struct {
@@ -93,8 +115,8 @@ func (c *config) addConfig(doc manifest.Document, out *engine.Output) error {
 		out.Warnings = append(out.Warnings, fmt.Sprintf("kbld %s: sources and destinations are ignored, because berth builds no images; build first, and ship the lock", doc.Kind))
 	}
 	for i, o := range parsed.Overrides {
-		if o.imageMatcher == (imageMatcher{}) || o.NewImage == "" {
-			return fmt.Errorf("overrides[%d] needs newImage, and image or imageRepo", i)
+		if err := o.check(); err != nil {
+			return fmt.Errorf("overrides[%d] %w", i, err)
 		}
 	}
 	if slices.ContainsFunc(parsed.SearchRules, func(r searchRule) bool { return r.KeyMatcher == nil && r.ValueMatcher == nil }) {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"sigs.k8s.io/yaml"
+
+	"berth.dev/berth/internal/base/versions"
 )
 
 type imageState int
@@ -23,6 +25,8 @@ type image struct {
 	URL     string   `json:"url"`
 	Origins []origin `json:"origins,omitempty"`
 	state   imageState
+	// query is what the caller must look up for a tagged image.
+	query string
 }
 
 // origin is one step in an image's history. One field is set.
@@ -69,9 +73,13 @@ func (m imageMatcher) matches(url string) bool {
 func (c config) resolve(url string) image {
 	if at := slices.IndexFunc(c.overrides, func(o override) bool { return o.matches(url) }); at >= 0 {
 		o := c.overrides[at]
-		if url = o.NewImage; o.Preresolved {
-			return image{URL: url, Origins: withPreresolved(o.Origins, url)}
+		switch {
+		case o.Preresolved:
+			return image{URL: o.NewImage, Origins: withPreresolved(o.Origins, o.NewImage)}
+		case o.TagSelection != nil:
+			return c.selectTag(url, o)
 		}
+		url = o.NewImage
 	}
 	parsed, err := name.ParseReference(url)
 	if err != nil {
@@ -83,7 +91,25 @@ func (c config) resolve(url string) image {
 	if digest, ok := c.resolved[url]; ok {
 		return image{URL: digest, Origins: []origin{{Resolved: &reference{URL: url, Tag: parsed.Identifier()}}}}
 	}
-	return image{URL: url, state: tagged}
+	return image{URL: url, state: tagged, query: url}
+}
+
+// selectTag returns the image whose tag the caller has picked. Until then, the
+// reference stays as it was written, since newImage alone would mean "latest".
+func (c config) selectTag(url string, o override) image {
+	query := versions.TagQuery(o.NewImage, *o.TagSelection.Semver)
+	answer, isResolved := c.resolved[query]
+	if !isResolved {
+		return image{URL: url, state: tagged, query: query}
+	}
+	withTag, digest, _ := strings.Cut(answer, "@")
+	colon := strings.LastIndex(withTag, ":")
+	if colon < 0 {
+		return image{URL: answer, state: malformed}
+	}
+	tag := withTag[colon+1:]
+	selected := &reference{URL: o.NewImage + ":" + tag, Tag: tag}
+	return image{URL: withTag[:colon] + "@" + digest, Origins: []origin{{Resolved: selected}}}
 }
 
 // withPreresolved records the lock as an origin, unless an earlier run of kbld did.

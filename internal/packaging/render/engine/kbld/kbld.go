@@ -22,7 +22,8 @@ const Annotation = "kbld.k14s.io/images"
 // Step is one run of kbld.
 type Step struct {
 	Paths []string
-	// Resolved gives NAME@DIGEST for tags that a caller has looked up.
+	// Resolved gives NAME@DIGEST for tags that a caller has looked up, and
+	// NAME:TAG@DIGEST for a versions.TagQuery.
 	Resolved map[string]string
 }
 
@@ -94,7 +95,7 @@ func report(rewrites []rewrite, out *engine.Output) error {
 		for _, image := range r.images {
 			switch image.state {
 			case tagged:
-				unresolved[image.URL] = true
+				unresolved[image.query] = true
 			case malformed:
 				out.Notes = append(out.Notes, fmt.Sprintf("%s: %q is no image reference, and is left as it is", r.result.ID(), image.URL))
 			case pinned:

@@ -63,3 +63,26 @@ func FuzzRun(f *testing.F) {
 		}
 	})
 }
+
+func TestTagSelectionAsksTheCallerForTheHighestTag(t *testing.T) {
+	const config = "{apiVersion: kbld.k14s.io/v1alpha1, kind: Config, overrides: [{image: web, newImage: r.test:5000/web, tagSelection: {semver: {constraints: '<2.0.0'}}}]}"
+	const query = `r.test:5000/web {"constraints":"<2.0.0"}`
+	out, err := run(t, Step{}, config+"\n---\n{kind: Pod, image: web}")
+	if err != nil || !slices.Equal(out.UnresolvedImages, []string{query}) || len(out.Warnings) > 0 {
+		t.Fatalf("got %+v, %v", out, err)
+	}
+	out, _ = run(t, Step{Resolved: map[string]string{query: "r.test:5000/web:1.10.0@" + digest}}, config+"\n---\n{kind: Pod, image: web}")
+	want := "- origins:\n  - resolved:\n      tag: 1.10.0\n      url: r.test:5000/web:1.10.0\n  url: r.test:5000/web@" + digest + "\n"
+	if got := out.Stream[0].Annotations[Annotation]; got != want || !strings.Contains(string(out.Stream[0].Text), "image: r.test:5000/web@") {
+		t.Errorf("got %s", out.Stream.YAML())
+	}
+	for wrong, want := range map[string]string{
+		strings.Replace(config, "5000/web", "5000/web:1", 1):                  "no tag or digest",
+		strings.Replace(config, "<2.0.0", "newest", 1):                        "wrong tagSelection",
+		strings.Replace(config, "{semver: {constraints: '<2.0.0'}}", "{}", 1): "needs semver",
+	} {
+		if _, err := run(t, Step{}, wrong); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

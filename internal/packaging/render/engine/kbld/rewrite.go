@@ -71,7 +71,8 @@ func (r *rewrite) update(rule searchRule, path []pathElement, value string) stri
 		value, err = r.updateYAML(strategy.YAML.SearchRules, value)
 	default:
 		found := r.config.resolve(value)
-		r.images, value = append(r.images, found), found.URL
+		r.images = append(r.images, found)
+		value = found.URL
 	}
 	if err != nil && len(path) > 0 {
 		// The parser's message could quote the value.

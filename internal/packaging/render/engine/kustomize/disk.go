@@ -23,6 +23,7 @@ type disk struct {
 
 	// resources holds the paths that kustomizations list as such, and so are YAML.
 	resources  map[string]bool
+	objects    int
 	refusal    error
 	readStream bool
 	setsSchema bool
@@ -66,7 +67,8 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 		if !d.in.HasStream {
 			return nil, d.refuse(engine.ErrNoStream)
 		}
-		return d.in.Stream.YAML(), nil
+		text := d.in.Stream.YAML()
+		return text, d.countObjects(text)
 	}
 	data, err := d.in.Files.ReadFile(inTree(name))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -83,6 +85,9 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 		data = asResource(data)
 		if err := yamldoc.CheckLimits(data); err != nil {
 			return nil, d.refuse(engine.Errorf("%w", yamldoc.In(inTree(name), err)))
+		}
+		if err := d.countObjects(data); err != nil {
+			return nil, err
 		}
 	}
 	return data, d.refusal

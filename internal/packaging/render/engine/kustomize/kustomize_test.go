@@ -185,3 +185,11 @@ func TestASchemaLastsForOneBuild(t *testing.T) {
 	}
 	expectAsRealKustomize(t, plain, "")
 }
+
+func TestABuildOfTooManyObjectsIsRefusedBeforeItStarts(t *testing.T) {
+	many := strings.Repeat("---\nkind: ConfigMap\n", kustomize.MaxObjects+1)
+	_, err := kustomize.Step{}.Run(t.Context(), input(t, files{"kustomization.yaml": "resources: [all.yaml]", "all.yaml": many}))
+	if err == nil || !strings.Contains(err.Error(), "more than the limit of 10000 objects") {
+		t.Errorf("got %v", err)
+	}
+}
