@@ -43,6 +43,7 @@ type walk struct {
 	defaults []placedDefault
 	// uncheckedSpelling is the first spelling that the detail left out.
 	uncheckedSpelling string
+	omitsEnumValues   bool
 }
 
 func newBuilder(options Options, report *diag.Report) *builder {

@@ -8,6 +8,7 @@ import (
 	"berth.dev/berth/internal/crdgen/annotation"
 	"berth.dev/berth/internal/crdgen/apiserver"
 	"berth.dev/berth/internal/crdgen/celrule"
+	"berth.dev/berth/internal/crdgen/diag"
 	"berth.dev/berth/internal/crdgen/marker"
 	"berth.dev/berth/internal/crdgen/openapi"
 	"berth.dev/berth/internal/crdgen/scalar"
@@ -18,6 +19,38 @@ import (
 type placedDefault struct {
 	schema *openapi.Schema
 	field  *fieldInfo
+}
+
+// Defaults finds what an API server fills in for absent fields.
+type Defaults struct {
+	builder *builder
+	known   map[protoreflect.FullName]openapi.Literal
+}
+
+// NewDefaults returns the defaults of the CRDs that are built with the options.
+func NewDefaults(options Options) *Defaults {
+	// Build reports the faults of a default.
+	return &Defaults{builder: newBuilder(options, &diag.Report{}), known: map[protoreflect.FullName]openapi.Literal{}}
+}
+
+// Of returns the JSON of a field's default, or "" if it has none.
+func (d *Defaults) Of(field protoreflect.FieldDescriptor) openapi.Literal {
+	if value, ok := d.known[field.FullName()]; ok {
+		return value
+	}
+	b := d.builder
+	var value openapi.Literal
+	for _, f := range b.infoOf(field.ContainingMessage(), fieldPath{ignoresRules: true}).fields {
+		if f.FullName() == field.FullName() && f.defaultValue != nil {
+			// The field's schema says how its default is read.
+			b.walk = newWalk(leastDetail, requestLimit)
+			s := b.field(f, fieldPath{ignoresRules: true}.child(f.Name()))
+			b.applyDefault(s, f)
+			value = s.Default
+		}
+	}
+	d.known[field.FullName()] = value
+	return value
 }
 
 // readDefault finds a field's default. The option beats a marker.

@@ -26,8 +26,11 @@ func (b *builder) descriptionAt(f *fieldInfo, p fieldPath) openapi.Prose {
 		return ""
 	}
 	// A values schema lists them under `enum`, which a CRD cannot do for a name or a number.
-	listsValues := b.detail.listsEnumValues && b.dialect != scalar.Plain
-	if !listsValues || f.enumNames == nil {
+	if f.enumNames == nil || b.dialect == scalar.Plain {
+		return f.description
+	}
+	if !b.detail.listsEnumValues {
+		b.omitsEnumValues = true
 		return f.description
 	}
 	text := fmt.Sprintf("%s\n\nValid values: %s.", f.description, strings.Join(f.enumNames, ", "))

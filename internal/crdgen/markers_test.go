@@ -119,6 +119,12 @@ func TestServerFillsInDefaults(t *testing.T) {
 	if _, got := s.create(t, `{"spec": {}}`, dryRun); got != encode(t, decode(t, []byte(`{"spec": {`+want+`}}`))) || s.warnings != "" {
 		t.Errorf("the server stored %s\n%s", got, s.warnings)
 	}
+	defaults := crdgen.NewDefaults(crdgen.Options{Markers: true})
+	for _, field := range fieldsOf(s.Source.Messages().ByName("Spec")) {
+		if got := defaults.Of(field); got != s.at("spec."+string(field.Name())).Default {
+			t.Errorf("%s has the default %s in its schema, and not %s", field.Name(), s.at("spec."+string(field.Name())).Default, got)
+		}
+	}
 	_, answer := s.create(t, `{"spec": {"maxCount": 1}}`, dryRun)
 	wantAll(t, answer, "write max_count, which has a default")
 }

@@ -30,6 +30,7 @@ func TestImmutableFieldKeepsItsValueInAnySpelling(t *testing.T) {
 		{"Shade", "", `7`, `"DARK"`, `9`},
 		{"bytes", "", `"-_8"`, `"+/8="`, `"+/4="`},
 		{"google.protobuf.Duration", "", `"1.5s"`, `"1.500s"`, `"2s"`},
+		{"google.protobuf.Duration", "", `"315576000000s"`, `"315576000000s"`, `"2s"`},
 		{"google.protobuf.Timestamp", "", `"2024-01-01T01:00:00+01:00"`, `"2024-01-01T00:00:00Z"`, `"2024-01-01T01:00:00Z"`},
 		{"google.protobuf.Int64Value", "", `1`, `"1"`, `2`},
 		{"google.protobuf.Struct", "", `{"a": [1]}`, `{"a": [1]}`, `{"a": [2]}`},
@@ -55,7 +56,7 @@ func TestImmutableFieldKeepsItsValueInAnySpelling(t *testing.T) {
 			if ok, answer := s.update(t, fmt.Sprintf("same-%d-%d", i, j), before, spec(names[1], c.same)); !ok {
 				t.Errorf("%s: %s cannot become %s: %s", c.fieldType, before, c.same, answer)
 			}
-			if _, answer := s.update(t, fmt.Sprintf("changed-%d-%d", i, j), before, spec(names[1], c.changed)); !strings.Contains(answer, "is immutable") {
+			if ok, answer := s.update(t, fmt.Sprintf("changed-%d-%d", i, j), before, spec(names[1], c.changed)); ok || !strings.Contains(answer, "is immutable") {
 				t.Errorf("%s: %s became %s: %s", c.fieldType, before, c.changed, answer)
 			}
 		}

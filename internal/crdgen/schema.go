@@ -51,10 +51,14 @@ func (b *builder) mostDetailedDraft(root annotation.Root) draft {
 		return full
 	}
 	least := b.draft(root, leastDetail, requestLimit)
-	if least.schema == nil {
+	limit := applyLimit
+	if least.size-envelopeSize(root) > applyLimit {
+		limit = storageLimit
+	}
+	lacksNothing := least.uncheckedSpelling == "" && !least.omitsEnumValues
+	if lacksNothing || !least.fits(limit) {
 		return least
 	}
-	limit := limitAbove(least.size - envelopeSize(root))
 	for _, d := range append([]detail{fullDetail}, lesserDetails...) {
 		if candidate := b.draft(root, d, limit); candidate.fits(limit) {
 			return candidate
@@ -65,16 +69,6 @@ func (b *builder) mostDetailedDraft(root annotation.Root) draft {
 
 func (d draft) fits(limit int) bool { return d.schema != nil && d.size <= limit }
 
-// limitAbove returns the lowest limit on a CRD's size that size is within.
-func limitAbove(size int) int {
-	for _, limit := range []int{applyLimit, storageLimit} {
-		if size <= limit {
-			return limit
-		}
-	}
-	return max(size, storageLimit)
-}
-
 // envelopeSize is more than the bytes that a CRD's names, columns and annotations take.
 func envelopeSize(root annotation.Root) int { return 1024 + 8*proto.Size(root.CRD) }
 
@@ -82,6 +76,7 @@ func envelopeSize(root annotation.Root) int { return 1024 + 8*proto.Size(root.CR
 func (b *builder) draft(root annotation.Root, d detail, limit int) draft {
 	b.walk = newWalk(d, limit)
 	b.budget.isTrial = d != leastDetail
+	clear(b.translator.Values)
 	schema := b.rootSchema(root.Message)
 	if b.budget.spent() {
 		return draft{walk: b.walk}

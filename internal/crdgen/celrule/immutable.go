@@ -1,8 +1,6 @@
 package celrule
 
 import (
-	"strings"
-
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/crdgen/openapi"
@@ -12,23 +10,27 @@ import (
 // With a field's name, s is a message and the rule is on that field, which
 // may then move from one spelling to another.
 func (t *Translator) Immutable(s *openapi.Schema, field protoreflect.Name) ([]Variant, error) {
-	byText, err := t.immutable(s, field, false)
+	asText, err := t.immutable(s, field, (*walker).sameAsText)
 	if err != nil {
 		return nil, err
 	}
-	byValue, err := t.immutable(s, field, true)
-	if err == nil && byValue.Validation == byText.Validation {
-		return []Variant{byText}, nil
+	asValue, err := t.immutable(s, field, (*walker).same)
+	if err == nil && asValue.Validation == asText.Validation {
+		return []Variant{asText}, nil
 	}
-	byText.Caveat = "compares values as they are written, so it may refuse what protojson writes back"
+	asText.Caveat = "compares values as they are written, so it may refuse what protojson writes back"
 	if err != nil {
-		byText.Caveat += ": " + err.Error()
-		return []Variant{byText}, nil
+		asText.Caveat += ": " + err.Error()
+		return []Variant{asText}, nil
 	}
-	return []Variant{byValue, byText}, nil
+	textFirst, err := t.immutable(s, field, (*walker).sameAsTextOrValue)
+	if err != nil || textFirst.Validation == asValue.Validation {
+		return []Variant{asValue, asText}, nil
+	}
+	return []Variant{textFirst, asValue, asText}, nil
 }
 
-func (t *Translator) immutable(s *openapi.Schema, field protoreflect.Name, byValue bool) (Variant, error) {
+func (t *Translator) immutable(s *openapi.Schema, field protoreflect.Name, compare func(w *walker, now, then location) string) (Variant, error) {
 	w, self := t.start(s, protovalidate)
 	validation := openapi.Validation{Message: "is immutable"}
 	now := at(self)
@@ -38,22 +40,27 @@ func (t *Translator) immutable(s *openapi.Schema, field protoreflect.Name, byVal
 		then, _ = w.field(then, string(field))
 		validation.FieldPath = "['" + w.spellings(s, string(field))[0] + "']"
 	}
-	validation.Rule = w.eachPair(now, then, "true", func(a, b location) string {
-		isRespelt := strings.TrimPrefix(a.path, "self") != strings.TrimPrefix(b.path, "oldSelf")
-		switch {
-		case byValue && a.kind() == kindDuration:
-			// CEL cannot parse a duration of more than 292 years.
-			return "(" + sameText(a, b) + " || " + w.same(a, b) + ")"
-		case byValue:
-			return w.same(a, b)
-		case isRespelt && w.holdsObjects(a):
-			// The server's CEL gives the two spellings types that it cannot compare.
-			return "false"
-		default:
-			return sameText(a, b)
-		}
-	})
+	validation.Rule = w.eachPair(now, then, "true", func(a, b location) string { return compare(w, a, b) })
 	return w.finish(validation)
+}
+
+func (w *walker) sameAsText(now, then location) string {
+	if now.schema != then.schema && w.holdsObjects(now) {
+		// The server's CEL gives the two spellings types that it cannot compare.
+		return "false"
+	}
+	return sameText(now, then)
+}
+
+// sameAsTextOrValue lets an unchanged value pass where reading it could fail: a
+// large one by the server's limit on one run of a rule, and a duration by its 292 years.
+func (w *walker) sameAsTextOrValue(now, then location) string {
+	asText := w.sameAsText(now, then)
+	mayFail := at(now).is(kindBytes, kindDuration, kindList, kindMap, kindMessage)
+	if !mayFail || asText == "false" {
+		return w.same(now, then)
+	}
+	return "(" + asText + " || " + w.same(now, then) + ")"
 }
 
 // holdsObjects reports whether a value is a JSON object other than a map, or a collection of such.

@@ -2,7 +2,7 @@
 // in JSON: scalars, enums and well-known types, narrowed by their buf.validate rules.
 //
 // Schema (scalar.go) picks by kind, and each kind has a file: integer.go,
-// enum.go, float.go, text.go, bytes.go, time.go, fieldmask.go and wellknown.go.
+// enum.go, float.go (with interval.go), text.go, bytes.go, time.go, fieldmask.go and wellknown.go.
 // kubernetes.go has Kubernetes' own types, keys.go the keys of a map, and zero.go
 // tells a zero from a value. A rule that takes CEL is left with the bufrules.Rules.
 package scalar
