@@ -16,6 +16,10 @@
 //  3. The rules that take CEL have waited (validations.go, behavior.go). Package
 //     celrule rewrites them, and package apiserver admits those that a server will take.
 //
-// Every fault goes to one report (diag). Encode prints the result. Package
-// objects checks objects against the same descriptors.
+// build.go then joins the versions of a kind into one CRD (versions.go,
+// conversion.go), and Encode prints it. Every fault goes to one report (diag).
+// values.go and slots.go make a package's values schema with the same builder.
+//
+// Three packages build on this one: objects checks objects against the same
+// descriptors, breaking compares CRDs, and gotypes writes Go for an operator.
 package crdgen
