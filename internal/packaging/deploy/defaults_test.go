@@ -112,7 +112,7 @@ func TestWhatOthersOwnOutlivesAnUpgradeThatMendsDefaults(t *testing.T) {
 	f.wantField("Deployment/web", "metadata.annotations", "map[theirs:x]")
 }
 
-func TestAnOrdinaryUpgradeCostsAtMostOneDryRun(t *testing.T) {
+func TestTheRequestsThatAnUpdateCosts(t *testing.T) {
 	f := newFixture(t)
 	docs := func(version string) []string {
 		return []string{configMap("c", "k: "+version), secret("s", "k: "+version), deploymentWith("", "", "image: 'web:"+version+"'")}
@@ -135,6 +135,12 @@ func TestAnOrdinaryUpgradeCostsAtMostOneDryRun(t *testing.T) {
 	f.requests()
 	f.keep(f.Apply(f.ctx, plan))
 	wantRequests("PATCH configmaps/c", "PATCH deployments/web", "PATCH secrets/s")
+
+	f.apply(deploymentWith("strategy: {type: Recreate}", "", ""), configMap("c", "k: c"), secret("s", "k: c"))
+	wantRequests("DRY PATCH deployments/web", "DRY PATCH deployments/web", "DRY POST deployments", "PATCH deployments/web", "PATCH deployments/web")
+	earlierTools["Helm 3"].install(f, serviceWith("ports: [{port: 80}]"))
+	f.neighbour("other").apply(serviceWith("ports: [{port: 80}]"))
+	wantRequests("DRY PATCH services/web", "DRY PATCH services/web", "PATCH services/web", "PATCH services/web")
 }
 
 func TestAnOldDefaultWaitsForAChangeOfTheRender(t *testing.T) {

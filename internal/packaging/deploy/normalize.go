@@ -79,57 +79,13 @@ func dropUnset(object *unstructured.Unstructured) {
 	}
 	for _, pattern := range injectedBundles {
 		for _, path := range pattern.Expand(object.Object) {
+			bundle, _ := path.Get(object.Object)
 			// Cg== is a newline, which generators write where the field is required.
-			if bundle, found := path.Get(object.Object); !found || bundle == nil || bundle == "" || bundle == "Cg==" {
+			if bundle == nil || bundle == "" || bundle == "Cg==" {
 				path.Remove(object.Object)
 			}
 		}
 	}
-}
-
-var environments = func() (paths []kapp.Path) {
-	for _, pod := range []string{"spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec"} {
-		paths = append(paths, kapp.NewPath(pod+".containers.*.env"), kapp.NewPath(pod+".initContainers.*.env"))
-	}
-	return paths
-}()
-
-// dropShadowedVariables keeps the last of each environment variable, which is the one that
-// a container sees. Charts repeat a name to override it, and a server-side apply refuses that.
-func dropShadowedVariables(object *unstructured.Unstructured) {
-	for _, pattern := range environments {
-		for _, path := range pattern.Expand(object.Object) {
-			value, _ := path.Get(object.Object)
-			variables, _ := value.([]any)
-			var kept []any
-			for i, variable := range variables {
-				if !shadowed(variable, variables[i+1:]) {
-					kept = append(kept, variable)
-				}
-			}
-			if len(kept) < len(variables) {
-				path.Set(object.Object, kept)
-			}
-		}
-	}
-}
-
-// shadowed reports whether a variable is set again before anything has used it.
-func shadowed(variable any, later []any) bool {
-	text := func(variable any, key string) string {
-		fields, _ := variable.(map[string]any)
-		value, _ := fields[key].(string)
-		return value
-	}
-	name := text(variable, "name")
-	for _, other := range later {
-		if strings.Contains(text(other, "value"), "$("+name+")") {
-			return false
-		} else if text(other, "name") == name {
-			return true
-		}
-	}
-	return false
 }
 
 // stringMap returns a map of strings in place, with null read as "". Its errors quote no value.
@@ -141,7 +97,8 @@ func stringMap(parent map[string]any, field string) (map[string]any, error) {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		if entries[key] == nil {
 			entries[key] = ""
-		} else if _, isText := entries[key].(string); !isText {
+		}
+		if _, isText := entries[key].(string); !isText {
 			return nil, fmt.Errorf("%s[%q] must be a string; quote it", field, key)
 		}
 	}
@@ -163,7 +120,8 @@ func foldStringData(secret map[string]any) error {
 		data[key] = base64.StdEncoding.EncodeToString([]byte(value.(string)))
 	}
 	delete(secret, "stringData")
-	if secret["data"] = data; len(data) == 0 {
+	secret["data"] = data
+	if len(data) == 0 {
 		delete(secret, "data")
 	}
 	return nil
@@ -187,9 +145,12 @@ func secretValues(object *unstructured.Unstructured) (values [][]byte) {
 
 // firstDifference returns the path of the first key at which two maps differ.
 func firstDifference(a, b map[string]any) string {
-	for _, key := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))) {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	for _, key := range keys {
 		_, inA := a[key]
-		if _, inB := b[key]; inA == inB && reflect.DeepEqual(a[key], b[key]) {
+		_, inB := b[key]
+		if inA == inB && reflect.DeepEqual(a[key], b[key]) {
 			continue
 		}
 		left, _ := a[key].(map[string]any)

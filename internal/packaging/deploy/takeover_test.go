@@ -114,6 +114,27 @@ func TestATakeoverLeavesAnOldDefault(t *testing.T) {
 	}
 }
 
+func TestATakeoverLeavesAVariableThatIsSetTwice(t *testing.T) {
+	t.Parallel()
+	for name, env := range map[string]string{
+		"alone":        "env: [{name: A, value: a}, {name: A, value: b}]",
+		"among others": "env: [{name: A, value: a}, {name: B, value: b}, {name: A, value: b}, {name: C, value: c}]",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			doc := deploymentWith("", "", env)
+			earlierTools["Helm 3"].install(f, doc)
+			f.deployAsShown(doc)
+			f.edit("Deployment/web", "metadata: {labels: null}")
+			f.deployAsShown(doc)
+			f.wantField("Deployment/web", "metadata.generation", "1")
+			doc = deploymentWith("", "", "env: [{name: B, value: b}]")
+			f.deployAsShown(doc)
+			f.wantFresh(doc)
+		})
+	}
+}
+
 func TestAnObjectThatTheFirstReleaseAdoptedLosesItsEarlierManager(t *testing.T) {
 	f := newFixture(t)
 	old := deploymentWith("", "", "env: [{name: A, value: a}]")
@@ -133,6 +154,14 @@ func TestDataThatNoManifestHadOutlivesATakeover(t *testing.T) {
 	f.deployAsShown(configMap("literal", ""), configMap("filled", ""))
 	f.wantField("ConfigMap/literal", "data", "map[theirs:x]")
 	f.wantField("ConfigMap/filled", "data", "map[theirs:x]")
+}
+
+func TestWhatAPersonPreparedOutlivesATakeover(t *testing.T) {
+	f := newFixture(t)
+	f.createAs("kubectl-client-side-apply", secret("prepared", "k: v"), "{apiVersion: v1, kind: Namespace, metadata: {name: NS-prepared, labels: {mesh: enabled}}}")
+	f.apply(secret("prepared", ""), "{apiVersion: v1, kind: Namespace, metadata: {name: NS-prepared}}")
+	f.wantField("Secret/prepared", "data.k", "dg==")
+	f.wantField("Namespace/NS-prepared", "metadata.labels.mesh", "enabled")
 }
 
 func TestAnObjectWithNoManagedFieldsLosesNothing(t *testing.T) {

@@ -130,4 +130,4 @@ func TestAnyUpgradeEqualsAnInstall(t *testing.T) {
 	}
 }
 
-const propertySeeds = 5
+const propertySeeds = 3

@@ -36,7 +36,7 @@ func (c *Client) ApplyExpecting(ctx context.Context, object *unstructured.Unstru
 		}
 		object = object.DeepCopy()
 		dropped := false
-		for _, path := range c.unknownFields(ctx, object) {
+		for _, path := range c.unknownFields(ctx, object, err) {
 			names := removeField(object.Object, "."+path)
 			switch {
 			case names == nil:
@@ -70,9 +70,11 @@ func (c *Client) apply(ctx context.Context, object *unstructured.Unstructured) (
 	return c.Patch(ctx, RefOf(object), types.ApplyPatchType, body)
 }
 
+var undeclaredField = regexp.MustCompile(`\s\.(\S+): field not declared in schema`)
+
 // unknownFields returns the paths of the fields that the kind's schema lacks. The apply's
 // own error names only some, but a create's warnings name all, and come even if it then fails.
-func (c *Client) unknownFields(ctx context.Context, object *unstructured.Unstructured) (paths []string) {
+func (c *Client) unknownFields(ctx context.Context, object *unstructured.Unstructured, refusal error) (paths []string) {
 	collect := func(warning string) {
 		if quoted, ok := strings.CutPrefix(warning, "unknown field "); ok {
 			path, _ := strconv.Unquote(quoted)
@@ -80,6 +82,13 @@ func (c *Client) unknownFields(ctx context.Context, object *unstructured.Unstruc
 		}
 	}
 	_, _ = c.DryRun().Create(WithWarnings(ctx, collect), object)
+	if len(paths) > 0 {
+		return paths
+	}
+	// Servers before 1.25 give no such warnings.
+	for _, match := range undeclaredField.FindAllStringSubmatch(refusal.Error(), -1) {
+		paths = append(paths, match[1])
+	}
 	return paths
 }
 

@@ -96,11 +96,18 @@ func isMerged(parent fieldpath.Path, name string) bool {
 
 func (p *Plan) visitList(n node) {
 	sibling, keyed := n.claims.somePart()
+	items, _ := n.live.([]any)
+	if len(n.claims) == 0 && !under(n.path, "metadata") {
+		// Nothing says how a list merges that nobody owns, such as the volumes that a webhook added.
+		sibling, keyed = keyByName(items)
+	}
 	if !keyed && !under(n.path, "metadata") {
 		// The rendered list replaces an atomic one.
 		return
 	}
-	items, _ := n.live.([]any)
+	if p.keepRepeats(n, sibling) {
+		return
+	}
 	for _, item := range items {
 		p.visit(n, n.part(elementFor(item, sibling), item))
 	}

@@ -89,14 +89,20 @@ func (m *manager) deploys(object *unstructured.Unstructured) bool {
 	if m.Subresource != "" {
 		return false
 	}
+	kind := kube.RefOf(object).GroupKind()
+	holdsData := kind == kube.Secret || kind == kube.ConfigMap
+	rendersData := object.Object["data"] != nil || object.Object["binaryData"] != nil
+	if m.byHand() && (kind == kube.Namespace || holdsData && !rendersData) {
+		// A package renders these only to be sure that they exist, and people prepare them beforehand.
+		return false
+	}
 	switch m.Manager {
 	case "kubectl":
 		// This is kubectl apply --server-side. Before 1.19, every edit had the name too.
 		return m.applies()
 	case "kubectl-create", "kubectl-replace":
 		// People create these from literals, and then no manifest has their data.
-		kind := kube.RefOf(object).GroupKind()
-		return kind != kube.Secret && kind != kube.ConfigMap
+		return !holdsData
 	}
 	return slices.Contains(deployTools, m.Manager)
 }

@@ -120,6 +120,15 @@ func elementFor(item any, sibling fieldpath.PathElement) fieldpath.PathElement {
 	return fieldpath.PathElement{Key: &key}
 }
 
+// keyByName returns an element that picks an item by its name, if each item has one.
+func keyByName(items []any) (_ fieldpath.PathElement, named bool) {
+	unnamed := slices.ContainsFunc(items, func(item any) bool {
+		fields, _ := item.(map[string]any)
+		return fields["name"] == nil
+	})
+	return fieldpath.PathElement{Key: fieldpath.KeyByFields("name", "")}, !unnamed
+}
+
 // isKeyField reports whether a field is part of what identifies the item at path.
 func isKeyField(path fieldpath.Path, name string) bool {
 	if len(path) == 0 || path[len(path)-1].Key == nil {

@@ -13,6 +13,7 @@
 //	managers.go  who the object's field managers are to berth
 //	extras.go    finding the extras; origin.go says where each came from
 //	edits.go     list items that a hand edit put in the place of rendered ones
+//	repeats.go   lists that have a key twice
 //	decide.go    the dry runs that decide which extras stay
 //	defaults.go  telling a stale default from a value that must stay
 //	scale.go     the replicas that an autoscaler set
