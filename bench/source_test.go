@@ -30,7 +30,8 @@ func newPublisher(b *testing.B) publisher {
 // run returns what berth printed, and its CPU time.
 func (p publisher) run(stdin string, args ...string) (string, time.Duration) {
 	cmd := exec.Command(testbed.Program(p.b, "berth"), args...)
-	cmd.Env, cmd.Stdin = p.env, strings.NewReader(stdin)
+	cmd.Env = p.env
+	cmd.Stdin = strings.NewReader(stdin)
 	out := testbed.Run(p.b, cmd)
 	return out, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
@@ -69,7 +70,8 @@ func BenchmarkCachedBundle(b *testing.B) {
 				if requests := p.registry.Requests(); got != want || len(requests) > 0 {
 					b.Fatalf("the outputs differ, or there were requests: %q", requests)
 				}
-				cached, local = cached+cachedCPU, local+localCPU
+				cached += cachedCPU
+				local += localCPU
 			}
 			b.ReportMetric(cached.Seconds()*1000/float64(b.N), "cached-cpu-ms")
 			b.ReportMetric(local.Seconds()*1000/float64(b.N), "local-cpu-ms")

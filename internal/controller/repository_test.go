@@ -124,3 +124,51 @@ func TestAnUnchangedRepositoryWritesNoPackageAndAnInstallSkipsOldVersions(t *tes
 		t.Errorf("wrote %v", objects)
 	}
 }
+
+func TestAHandMadePackageIsTakenOverAndHandedBack(t *testing.T) {
+	n := shared(t)
+	const name = "shop.example.com.1.0.0"
+	offered := versionedPkg("shop.example.com", "1.0.0")
+	state := func() string {
+		var live datapackaging.Package
+		n.must(n.get(name, &live))
+		return strings.TrimPrefix(live.Annotations[catalog.RepositoryAnnotation], n.namespace+"/") + " " + live.Spec.ReleaseNotes
+	}
+	n.apply(offered + "  releaseNotes: mine\n")
+	for _, notes := range []string{"theirs", "edited"} {
+		n.apply(offering("main", offered+"  releaseNotes: "+notes+"\n"))
+		n.awaitRepository("main", kappctrl.Ready)
+		if got := state(); got != "main "+notes {
+			t.Errorf("while the repository offers it: %q", got)
+		}
+	}
+	n.kubectl("delete", "pkgr/main", "--timeout=2m")
+	if got := state(); got != " mine" {
+		t.Errorf("after the repository: %q", got)
+	}
+}
+
+func TestRepositoriesThatHangDelayNoOther(t *testing.T) {
+	n := shared(t)
+	const hung = 10
+	arrived := make(chan struct{}, 100*hung)
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		arrived <- struct{}{}
+		<-r.Context().Done()
+	}))
+	defer silent.Close()
+	for i := range hung {
+		n.apply(repository(fmt.Sprint("hung-", i), fmt.Sprintf("{http: {url: %s/%d.tgz}}", silent.URL, i)))
+	}
+	for range hung {
+		<-arrived
+	}
+	n.apply(offering("main", versionedPkg("shop.example.com", "1.0.0")))
+	n.awaitRepository("main", kappctrl.Ready)
+	// A reconcile that waited for its fetch would by now have given up, and said so.
+	if failures := n.kubectl("get", "pkgr", "-o=jsonpath={..usefulErrorMessage}"); failures != "" {
+		t.Errorf("the healthy repository came only after: %s", failures)
+	}
+	// This ends the fetches, without which the server could not close.
+	n.kubectl("delete", "pkgr", "--all", "--timeout=2m")
+}

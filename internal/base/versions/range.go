@@ -50,7 +50,8 @@ func ParseRange(text string) (Range, error) {
 
 func parseTerm(word string) (term, error) {
 	parts := termSyntax.FindStringSubmatch(word)
-	operator, text := parts[1], parts[2]
+	operator := parts[1]
+	text := parts[2]
 	wildcard := wildcardSyntax.FindStringSubmatch(text)
 	if wildcard == nil {
 		v, err := Parse(text)
@@ -61,22 +62,33 @@ func parseTerm(word string) (term, error) {
 	if wildcard[2] != "" {
 		next = semver.Version{Major: first.Major, Minor: first.Minor + 1}
 	}
-	return term{operator, Version{parsed: first}, &Version{parsed: next}}, err
+	return term{operator: operator, version: Version{parsed: first}, next: &Version{parsed: next}}, err
 }
 
 // Contains reports whether v is in the range.
 func (r Range) Contains(v Version) bool {
-	return slices.ContainsFunc(r, func(terms []term) bool {
-		return !slices.ContainsFunc(terms, func(t term) bool { return !t.holds(v) })
-	})
+	fails := func(t term) bool { return !t.holds(v) }
+	for _, terms := range r {
+		if !slices.ContainsFunc(terms, fails) {
+			return true
+		}
+	}
+	return false
 }
 
+// isExact says whether the range names one version.
 func (r Range) isExact() bool {
-	return len(r) == 1 && len(r[0]) == 1 && r[0][0].next == nil && strings.Trim(r[0][0].operator, "=") == ""
+	if len(r) != 1 || len(r[0]) != 1 {
+		return false
+	}
+	only := r[0][0]
+	isEquality := strings.Trim(only.operator, "=") == ""
+	return isEquality && only.next == nil
 }
 
 func (t term) holds(v Version) bool {
 	order := Compare(v, t.version)
+	// Every version that a wildcard covers counts as equal to it.
 	if t.next != nil && order > 0 && Compare(v, *t.next) < 0 {
 		order = 0
 	}

@@ -1,5 +1,8 @@
 // Package versions picks versions as Carvel does. It departs from SemVer in one
 // way: build metadata orders versions, so 1.0.0 < 1.0.0+2 < 1.0.0+10.
+//
+//	versions.go  reading, ordering and picking versions
+//	range.go     constraints such as ">=1.2.0 <2.0.0"
 package versions
 
 import (
@@ -46,6 +49,7 @@ func Compare(a, b Version) int {
 	})
 }
 
+// buildPart orders a part of build metadata as that of a prerelease: numbers by value, and before words.
 func buildPart(text string) semver.PRVersion {
 	if part, err := semver.NewPRVersion(text); err == nil {
 		return part
@@ -110,17 +114,23 @@ func NoMatch(offered []string, selection kappctrl.SemverSelection) error {
 		listed = []string{"none"}
 	}
 	hint := ""
-	if pre, _ := Matching(offered, kappctrl.SemverSelection{Constraints: selection.Constraints, Prereleases: &kappctrl.Prereleases{}}); len(pre) > 0 {
+	withPrereleases := kappctrl.SemverSelection{Constraints: selection.Constraints, Prereleases: &kappctrl.Prereleases{}}
+	if pre, _ := Matching(offered, withPrereleases); len(pre) > 0 {
 		hint = fmt.Sprintf("\n  to admit %s, set `prereleases: {}`", pre[0])
 	}
 	return fmt.Errorf("no version meets the constraints %q\n  versions on offer: %s%s", selection.Constraints, strings.Join(listed, ", "), hint)
 }
 
+// admits lets every release through, and a prerelease only if it was asked for.
 func admits(prereleases *kappctrl.Prereleases, v Version) bool {
 	if len(v.parsed.Pre) == 0 {
 		return true
 	}
-	return prereleases != nil && (len(prereleases.Identifiers) == 0 || slices.ContainsFunc(v.parsed.Pre, func(part semver.PRVersion) bool {
+	if prereleases == nil {
+		return false
+	}
+	isListed := func(part semver.PRVersion) bool {
 		return !part.IsNum && slices.Contains(prereleases.Identifiers, part.VersionStr)
-	}))
+	}
+	return len(prereleases.Identifiers) == 0 || slices.ContainsFunc(v.parsed.Pre, isListed)
 }

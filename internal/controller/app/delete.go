@@ -30,7 +30,7 @@ const (
 
 // delete removes the App's objects, even while it is paused.
 func (s *appSync) delete(ctx context.Context) (event, error) {
-	if !controllerutil.ContainsFinalizer(s.app, finalizer) || s.app.Spec.NoopDelete {
+	if s.objectsGone || !controllerutil.ContainsFinalizer(s.app, finalizer) || s.app.Spec.NoopDelete {
 		return done, nil
 	}
 	namespace, err := s.terminatingNamespace(ctx)

@@ -48,6 +48,9 @@ type memory struct {
 	repairs      *rate.Limiter
 	// deletionBegan is when its objects began to be deleted.
 	deletionBegan time.Time
+	// deletionSeen is set at the first sight of a deletion, and objectsGone once only the finalizer is left.
+	deletionSeen bool
+	objectsGone  bool
 	// noRollback identifies the failures that were found to have no revision to go back to.
 	noRollback string
 

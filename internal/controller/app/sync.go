@@ -99,6 +99,10 @@ func (s *appSync) finish(ctx context.Context, last state) (reconcile.Result, err
 	case terminating:
 		return reconcile.Result{RequeueAfter: s.poll}, s.report(ctx, s.outcome)
 	case deleted:
+		s.objectsGone = true
+		if wait := s.schedule.Postponed(); wait > 0 {
+			return reconcile.Result{RequeueAfter: wait}, nil
+		}
 		return reconcile.Result{}, s.RemoveFinalizer(ctx, s.app, finalizer)
 	}
 	if last != progressing && last != waiting {
@@ -119,6 +123,11 @@ func (s *appSync) finish(ctx context.Context, last state) (reconcile.Result, err
 func (s *appSync) observe(ctx context.Context) (event, error) {
 	if s.app.DeletionTimestamp != nil {
 		s.cancelFetch()
+		if !s.deletionSeen {
+			// `kctrl app delete` reads the App after it has asked for its deletion, and fails if it has gone.
+			s.deletionSeen = true
+			s.schedule.WaitForKctrl()
+		}
 		return deletionRequested, nil
 	}
 	// Its objects are going, and its inventory with them. The copy in memory must last until its own turn.

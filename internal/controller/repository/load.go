@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"berth.dev/berth/internal/base/mask"
-	"berth.dev/berth/internal/controller/pullsecret"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/pipeline"
@@ -24,16 +23,15 @@ type contents struct {
 	size int
 }
 
-// load fetches and renders the repository, and records both stages in the status.
-func (s *repositorySync) load(ctx context.Context) (contents, report.State) {
-	started := time.Now()
-	fetched, err := s.fetch(ctx)
-	if err != nil {
-		s.status.Fetch = report.Stage(started, "", err)
-		return contents{}, report.Failed(report.FetchFailed, err)
+// load renders what was fetched, and records both stages in the status.
+func (s *repositorySync) load(ctx context.Context, job *fetchJob) (contents, report.State) {
+	if job.err != nil {
+		s.status.Fetch = report.Stage(job.started, "", job.err)
+		return contents{}, report.Failed(report.FetchFailed, job.err)
 	}
-	s.status.Fetch = report.Stage(started, fetched.Summary(), nil)
-	started = time.Now()
+	fetched := job.fetched
+	s.status.Fetch = report.Stage(job.started, fetched.Summary(), nil)
+	started := time.Now()
 	offer, err := s.render(ctx, fetched)
 	s.status.Template = report.Stage(started, "", err)
 	if err != nil {
@@ -41,15 +39,6 @@ func (s *repositorySync) load(ctx context.Context) (contents, report.State) {
 	}
 	s.status.Warnings = report.Warnings(fetched.Warnings, offer.warnings)
 	return offer, report.Succeeded()
-}
-
-func (s *repositorySync) fetch(ctx context.Context) (*pipeline.Fetched, error) {
-	spec := catalog.RepositoryFetch(s.repository)
-	_, placeholders := pullsecret.Assign(s.repository.Name, spec.Fetch)
-	if err := pullsecret.Create(ctx, s.Client, s.repository, placeholders); err != nil {
-		return nil, err
-	}
-	return s.Environment.Fetch(ctx, s.key(), spec)
 }
 
 func (s *repositorySync) render(ctx context.Context, fetched *pipeline.Fetched) (contents, error) {

@@ -24,30 +24,48 @@ type plan struct {
 func newPlan(owner string, offered, live items, neighbours []items) plan {
 	p := plan{create: items{}, update: items{}, remove: items{}}
 	for _, key := range offered.sortedKeys() {
-		offer, existing := offered[key], live[key]
-		if existing == nil {
-			p.create[key] = offer.DeepCopyObject().(client.Object)
-		} else if replace, err := supersedes(offer, existing); err != nil {
-			p.conflicts = append(p.conflicts, fmt.Errorf("%s: %w", key, err))
-		} else if replace {
-			p.update[key] = replacement(existing, offer)
-		}
+		p.offer(key, offered[key], live[key])
 	}
 	for key, existing := range live {
-		if offered[key] != nil || ownerOf(existing) != owner {
-			continue
-		}
-		if heir := slices.IndexFunc(neighbours, func(n items) bool { return n[key] != nil }); heir >= 0 {
-			p.update[key] = replacement(existing, neighbours[heir][key])
-		} else {
-			p.remove[key] = existing.DeepCopyObject().(client.Object)
+		if offered[key] == nil && ownerOf(existing) == owner {
+			p.release(key, existing, neighbours)
 		}
 	}
 	return p
 }
 
+// offer plans for one item of the repository. existing may be nil.
+func (p *plan) offer(key itemKey, offer, existing client.Object) {
+	if existing == nil {
+		p.create[key] = offer.DeepCopyObject().(client.Object)
+		return
+	}
+	replace, err := supersedes(offer, existing)
+	if err != nil {
+		p.conflicts = append(p.conflicts, fmt.Errorf("%s: %w", key, err))
+	} else if replace {
+		p.update[key] = replacement(existing, offer)
+	}
+}
+
+// release plans for an item that the repository holds and no longer offers.
+func (p *plan) release(key itemKey, existing client.Object, neighbours []items) {
+	heir := slices.IndexFunc(neighbours, func(offers items) bool { return offers[key] != nil })
+	switch {
+	case heir >= 0:
+		p.update[key] = replacement(existing, neighbours[heir][key])
+	case isHandMade(existing):
+		p.update[key] = handBack(existing)
+	default:
+		p.remove[key] = existing.DeepCopyObject().(client.Object)
+	}
+}
+
 func supersedes(offer, existing client.Object) (bool, error) {
-	if ownerOf(existing) == ownerOf(offer) {
+	switch ownerOf(existing) {
+	case "":
+		return true, nil
+	case ownerOf(offer):
 		return !catalog.Identical(offer, existing), nil
 	}
 	return catalog.Supersedes(offer, existing)
@@ -57,6 +75,7 @@ func replacement(existing, offer client.Object) client.Object {
 	object := offer.DeepCopyObject().(client.Object)
 	object.SetResourceVersion(existing.GetResourceVersion())
 	object.SetFinalizers(slices.Clone(existing.GetFinalizers()))
+	keepOriginal(existing, object)
 	return object
 }
 

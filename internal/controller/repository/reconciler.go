@@ -1,4 +1,9 @@
 // Package repository keeps the Packages of each PackageRepository in its namespace.
+//
+//	reconciler.go  what wakes a repository
+//	sync.go        one reconcile
+//	fetch.go       the fetch, in the background; load.go renders it
+//	plan.go        the writes; handmade.go spares what no repository made
 package repository
 
 import (
@@ -8,6 +13,7 @@ import (
 	"github.com/jellydator/ttlcache/v3"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -15,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
@@ -36,9 +43,13 @@ type Reconciler struct {
 	// CacheSize bounds the rendered repositories that are kept, in bytes.
 	CacheSize int64
 
-	contents  *ttlcache.Cache[types.NamespacedName, contents]
-	schedules sync.Map // of types.NamespacedName to *schedule.Schedule
-	writing   sync.Map // of the types.NamespacedName of each repository that is writing Packages
+	// lifetime ends when the controller stops. A fetch may outlast the reconcile that began it.
+	lifetime context.Context
+	// wake has a repository reconciled soon. It does not block.
+	wake     func(types.NamespacedName)
+	contents *ttlcache.Cache[types.NamespacedName, contents]
+	memories sync.Map // of types.NamespacedName to *memory
+	writing  sync.Map // of the types.NamespacedName of each repository that is writing Packages
 }
 
 // Loading reports whether a repository is writing Packages to namespace.
@@ -69,6 +80,7 @@ const concurrency = 4
 
 // Register adds the reconciler and its watches to m.
 func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
+	r.lifetime = ctx
 	weigh := func(item ttlcache.CostItem[types.NamespacedName, contents]) uint64 { return uint64(item.Value.size) }
 	r.contents = ttlcache.New(ttlcache.WithMaxCost(uint64(max(r.CacheSize, 1)), weigh))
 	// A Package that was edited or removed is for its repository to put back, or another to replace.
@@ -80,6 +92,7 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 		For(&packaging.PackageRepository{}, builder.WithPredicates(watch.Edited())).
 		Watches(&datapackaging.Package{}, neighbours, disturbed).
 		Watches(&datapackaging.PackageMetadata{}, neighbours, disturbed).
+		WatchesRawSource(source.Func(r.attachQueue)).
 		WithOptions(schedule.Options("PackageRepository", concurrency))
 	inputs := watch.Inputs[*packaging.PackageRepository]{
 		Object: &packaging.PackageRepository{},
@@ -93,6 +106,12 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	return b.Complete(schedule.IgnoreConflicts(r))
 }
 
+// attachQueue runs as the controller starts, before any reconcile.
+func (r *Reconciler) attachQueue(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+	r.wake = func(key types.NamespacedName) { queue.Add(reconcile.Request{NamespacedName: key}) }
+	return nil
+}
+
 func inputsOf(repository *packaging.PackageRepository) []references.Key {
 	return environment.References(repository.Name, catalog.RepositoryFetch(repository))
 }
@@ -102,20 +121,24 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	repository := &packaging.PackageRepository{}
 	if err := r.Client.Get(ctx, request.NamespacedName, repository); apierrors.IsNotFound(err) {
 		r.contents.Delete(request.NamespacedName)
-		r.schedules.Delete(request.NamespacedName)
+		if kept, found := r.memories.LoadAndDelete(request.NamespacedName); found {
+			kept.(*memory).cancelFetch()
+		}
 		return reconcile.Result{}, nil
 	} else if err != nil {
 		return reconcile.Result{}, err
 	}
-	kept, _ := r.schedules.LoadOrStore(request.NamespacedName, &schedule.Schedule{})
-	s := &repositorySync{Reconciler: r, repository: repository, status: *repository.Status.DeepCopy(), schedule: kept.(*schedule.Schedule)}
+	kept, _ := r.memories.LoadOrStore(request.NamespacedName, &memory{})
+	s := &repositorySync{Reconciler: r, repository: repository, status: *repository.Status.DeepCopy(), memory: kept.(*memory)}
 	if repository.DeletionTimestamp != nil {
+		s.cancelFetch()
 		return reconcile.Result{}, s.finalize(ctx)
 	}
 	if err := r.AddFinalizer(ctx, repository, Finalizer); err != nil {
 		return reconcile.Result{}, err
 	}
 	if hold := report.Hold(repository); repository.Spec.Paused || hold != nil {
+		s.cancelFetch()
 		s.schedule.Expire()
 		report.SetPaused(&s.status.Status, repository.Generation, hold)
 		return reconcile.Result{}, s.save(ctx)

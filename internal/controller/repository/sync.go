@@ -13,16 +13,15 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
 	"berth.dev/berth/internal/controller/report"
-	"berth.dev/berth/internal/controller/schedule"
 )
 
 // repositorySync is one reconcile of one repository.
 type repositorySync struct {
 	*Reconciler
+	*memory
 	repository *packaging.PackageRepository
 	// status is the one being built; repository.Status is the one last saved.
-	status   packaging.PackageRepositoryStatus
-	schedule *schedule.Schedule
+	status packaging.PackageRepositoryStatus
 }
 
 func (s *repositorySync) key() client.ObjectKey { return client.ObjectKeyFromObject(s.repository) }
@@ -42,15 +41,20 @@ func (s *repositorySync) run(ctx context.Context) (reconcile.Result, error) {
 		return reconcile.Result{}, err
 	}
 	inputs := fmt.Sprint(s.repository.UID, " ", s.repository.Generation, " ", versions)
-	if !s.schedule.Due(inputs) && s.undisturbed(ctx) {
+	idle := s.fetch == nil && !s.schedule.Due(inputs)
+	if idle && s.undisturbed(ctx) {
 		return s.schedule.Result(0), nil
 	}
 	settings, err := s.Environment.Settings(ctx)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
+	job := s.finishedFetch(inputs)
+	if job == nil {
+		return reconcile.Result{}, nil
+	}
 	s.schedule.Begin(inputs, settings.RepositoryPeriod(s.repository.Spec.SyncPeriod))
-	state := s.sync(ctx)
+	state := s.sync(ctx, job)
 	if state.IsFailure() {
 		s.schedule.Fail()
 	} else {
@@ -79,8 +83,8 @@ func (s *repositorySync) undisturbed(ctx context.Context) bool {
 }
 
 // sync removes no Package unless the fetch and the render both succeed.
-func (s *repositorySync) sync(ctx context.Context) report.State {
-	offer, state := s.load(ctx)
+func (s *repositorySync) sync(ctx context.Context, job *fetchJob) report.State {
+	offer, state := s.load(ctx, job)
 	if state.IsFailure() {
 		return state
 	}

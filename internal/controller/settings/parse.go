@@ -14,7 +14,6 @@ import (
 	"berth.dev/berth/internal/base/suggest"
 	"berth.dev/berth/internal/base/yamldoc"
 	"berth.dev/berth/internal/packaging/deploy"
-	"berth.dev/berth/internal/packaging/fetch/signature"
 )
 
 // Parse reads the keys of the Secret or ConfigMap, and warns of those it does
@@ -26,7 +25,7 @@ func Parse(data map[string][]byte) (s Settings, warnings []string, err error) {
 		"httpsProxy":                      proxy(&s.Network.HTTPSProxy),
 		"noProxy":                         text(&s.Network.NoProxy),
 		"dangerousSkipTLSVerify":          text(&s.Network.SkipTLSVerify),
-		"signaturePolicy":                 signaturePolicy(&s.Network.SignaturePolicy),
+		"signaturePolicy":                 text(&s.Network.SignaturePolicy),
 		"kappDeployRawOptions":            deployOptions(&s.DeployOptions),
 		"appDefaultSyncPeriod":            duration(&s.appDefault),
 		"appMinimumSyncPeriod":            duration(&s.appMinimum),
@@ -69,14 +68,6 @@ func certificates(to *string) func(string) error {
 		}
 		*to = value
 		return nil
-	}
-}
-
-func signaturePolicy(to *string) func(string) error {
-	return func(value string) error {
-		*to = value
-		_, err := signature.ParsePolicy([]byte(value))
-		return err
 	}
 }
 

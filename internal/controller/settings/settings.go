@@ -59,7 +59,8 @@ func (n Network) NewFetcher(cacheDir string) (*fetch.Fetcher, error) {
 	if n.SignaturePolicy != "" {
 		policy, err := signature.ParsePolicy([]byte(n.SignaturePolicy))
 		if err != nil {
-			return nil, fmt.Errorf("key signaturePolicy: %w", err)
+			// Other bad edits leave the earlier settings in force. Here that would let in what the operator meant to keep out.
+			policy = signature.BrokenPolicy(fmt.Errorf("%s: key signaturePolicy: %w", Name, err))
 		}
 		options.SignaturePolicy = policy
 	}

@@ -7,6 +7,9 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/references"
 )
 
 func parse(t *testing.T, data map[string]string) (Settings, []string, error) {
@@ -61,5 +64,28 @@ func TestAMisspeltKeyGetsAWarning(t *testing.T) {
 	}
 	if s.Network.HTTPProxy != "http://proxy:80" || !slices.Equal(s.DeployOptions, []string{"--wait=false"}) {
 		t.Errorf("settings = %+v", s)
+	}
+}
+
+func TestTheFetcherObeysTheSignaturePolicyOrElseFetchesNothing(t *testing.T) {
+	const key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAB"
+	const head = "apiVersion: berth.dev/v1alpha1\nkind: SignaturePolicy\n"
+	spec := kappctrl.AppSpec{Fetch: []kappctrl.Fetch{{HTTP: &kappctrl.HTTP{URL: "https://files.invalid/a"}}}}
+	for policy, phrase := range map[string]string{
+		head + "rules: [{prefix: files.invalid, keys: {a: " + key + "}}]": "demands a signature",
+		head + "rule: []": `kapp-controller-config: key signaturePolicy: unknown field "rule"`,
+	} {
+		s, _, err := parse(t, map[string]string{"signaturePolicy": policy})
+		if err != nil {
+			t.Fatal(err)
+		}
+		fetcher, err := s.Network.NewFetcher("")
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = fetcher.Fetch(t.Context(), spec, references.Store{}, nil)
+		if err == nil || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("got %v, want %q", err, phrase)
+		}
 	}
 }

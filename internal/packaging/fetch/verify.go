@@ -17,6 +17,9 @@ import (
 
 // readDemands notes whose signatures the fetch needs. It refuses a source that can have none.
 func (j *job) readDemands(spec *kappctrl.Verify, secrets references.Store) error {
+	if err := j.fetcher.options.SignaturePolicy.Err(); err != nil {
+		return fmt.Errorf("nothing is fetched while the signature policy cannot be read: %w", err)
+	}
 	_, canBeSigned := j.from.(source.Signed)
 	j.demands = j.fetcher.options.SignaturePolicy.For(j.from.String())
 	if !canBeSigned && len(j.demands) > 0 {

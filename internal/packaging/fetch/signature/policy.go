@@ -22,6 +22,20 @@ const maxPolicySize = 1 << 20
 // Policy is an operator's demand that sources at certain addresses be signed. A nil Policy demands nothing.
 type Policy struct {
 	rules []rule
+	// fault is why the operator's text could not be read.
+	fault error
+}
+
+// BrokenPolicy stands in for a policy that could not be read. Nobody knows
+// which sources it was meant to cover, so none may be fetched.
+func BrokenPolicy(fault error) *Policy { return &Policy{fault: fault} }
+
+// Err returns the fault of a BrokenPolicy, and nil for any other.
+func (p *Policy) Err() error {
+	if p == nil {
+		return nil
+	}
+	return p.fault
 }
 
 type rule struct {
