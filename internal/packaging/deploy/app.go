@@ -4,6 +4,7 @@
 // Plan works out what to do, and writes nothing:
 //
 //	prepare.go    the revision becomes objects with their labels and kapp's policies
+//	slots.go      each slot is found changed, unchanged or failed
 //	namespace.go  each gets its namespace
 //	versions.go   versioned objects get their names
 //	match.go      each is paired with its entry in the inventory; the other entries are to be pruned

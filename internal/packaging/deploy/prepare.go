@@ -18,8 +18,6 @@ import (
 	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
 
-const allowEmptyAdvice = "; if that is meant, add --dangerous-allow-empty-list-of-resources to spec.deploy[0].kapp.rawOptions"
-
 // prepare turns the revision into objects. A fault in the default slot, which holds
 // what the others share, is the whole App's. One in another slot refuses that slot.
 func (r *rollout) prepare(ctx context.Context) error {
@@ -43,28 +41,6 @@ func (r *rollout) prepare(ctx context.Context) error {
 		return err
 	}
 	return r.nameVersions(ctx)
-}
-
-// checkNotEmpty refuses a render whose default slot has no objects, whatever the other slots have.
-func (r *rollout) checkNotEmpty() error {
-	if r.Options.AllowEmpty || r.Options.NoPrune || r.slots[kappctrl.DefaultSlot].err != nil {
-		return nil
-	}
-	if slices.ContainsFunc(r.objects, func(obj *managedObject) bool { return obj.Slot == kappctrl.DefaultSlot }) {
-		return nil
-	}
-	if r.hasOnlyHooks() {
-		return nil
-	}
-	if len(r.desired.slots()) == 1 {
-		return errors.New("the render has no objects, and to apply it would delete all that the App has" + allowEmptyAdvice)
-	}
-	// An App that runs with only other slots has nothing to lose in the default one.
-	hadDefault := slices.ContainsFunc(r.stored.Entries, func(entry inventory.Entry) bool { return entry.Slot == kappctrl.DefaultSlot })
-	if len(r.objects) > 0 && len(r.stored.Entries) > 0 && !hadDefault {
-		return nil
-	}
-	return errors.New("the render has no objects in the default slot, and to apply it would delete all that the slot has" + allowEmptyAdvice)
 }
 
 // forEachOrRefuse runs work for each object. Where it fails, the object is dropped and its slot is refused.
@@ -134,20 +110,6 @@ func (r *rollout) learnSecrets() {
 	for _, obj := range r.objects {
 		r.masker.Secrets = append(r.masker.Secrets, secretValues(obj.rendered)...)
 		r.masker.Names = append(r.masker.Names, obj.Name)
-	}
-}
-
-// digestSlots finds the slots that were last applied from the same inputs and settings.
-func (r *rollout) digestSlots() {
-	settings := inventory.Digest(r.optionsDigest(), r.config.Text)
-	for _, rendered := range r.desired.slots() {
-		inputs := cmp.Or(rendered.Digest, r.desired.Digest)
-		if inputs == "" {
-			continue
-		}
-		slot := r.slots[rendered.Name]
-		slot.digest = inventory.Digest(inputs, settings)
-		slot.unchanged = slot.digest == r.stored.Slots[rendered.Name]
 	}
 }
 

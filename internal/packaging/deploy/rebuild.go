@@ -97,10 +97,11 @@ func (b *rebuilder) addFromRevision(ctx context.Context, latest *revision.Revisi
 	}
 	for _, obj := range objects {
 		runsOnce := obj.GroupKind().String() == "Job.batch" || obj.GroupKind().String() == "Pod"
+		absent := obj.liveRead && obj.live == nil
 		switch {
 		case obj.live != nil && b.owns(obj.live):
 			b.add(obj.Entry, obj.live)
-		case obj.liveRead && obj.live == nil && runsOnce && latest.Record.Outcome.Good(obj.Slot):
+		case absent && runsOnce && latest.Record.Outcome.Good(obj.Slot):
 			// It succeeded and was removed, and must not run again.
 			obj.Finished = true
 			obj.State = Ready

@@ -97,12 +97,12 @@ func (r *rollout) snapshot(advanced bool) *inventory.Inventory {
 	next.Slots = map[string]string{}
 	for name, slot := range r.slots {
 		// A default slot that failed to render still has its shared objects written.
-		untouched := slot.refused || slot.err != nil && name != kappctrl.DefaultSlot
-		partlyApplied := slot.err != nil || changing[name] && !slot.unchanged
+		failedAlone := slot.err != nil && name != kappctrl.DefaultSlot
+		underway := changing[name] && !slot.unchanged
 		switch {
-		case untouched:
+		case slot.refused || failedAlone:
 			next.Slots[name] = r.stored.Slots[name]
-		case partlyApplied:
+		case slot.err != nil || underway:
 			next.Slots[name] = ""
 		case !slot.removed:
 			next.Slots[name] = slot.digest

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -57,20 +56,6 @@ type rollout struct {
 	warnings      map[string]bool
 }
 
-// slot is how one slot stands during a rollout.
-type slot struct {
-	// digest identifies what the slot's objects are made from.
-	digest string
-	// unchanged is true if they were last applied, in full, from the same.
-	unchanged bool
-	// removed is true of a slot that only the inventory still has.
-	removed bool
-	// With err set, the slot's objects are not pruned.
-	err error
-	// With refused set as well, none of them is written.
-	refused bool
-}
-
 func (a App) newRollout(inv *inventory.Inventory, desired Desired) *rollout {
 	r := &rollout{
 		App:       a,
@@ -84,7 +69,9 @@ func (a App) newRollout(inv *inventory.Inventory, desired Desired) *rollout {
 	r.masker.Secrets = slices.Clip(desired.Masker.Secrets)
 	r.masker.Names = slices.Clip(desired.Masker.Names)
 	r.maskFunc = sync.OnceValue(func() func(string) string { return r.masker.Func() })
-	if inv.Rebuilt && (inv.Stored() || len(inv.Entries) > 0) {
+	// A search that found nothing, where nothing was stored, has rebuilt nothing.
+	installed := inv.Stored() || len(inv.Entries) > 0
+	if inv.Rebuilt && installed {
 		r.warn(rebuiltWarning)
 	}
 	// Until the render says otherwise, every slot of the inventory is on its way out.
@@ -146,15 +133,21 @@ func (r *rollout) concurrency() int {
 
 // inParallel runs work for several objects at a time.
 func (r *rollout) inParallel(objects []*managedObject, work func(*managedObject)) {
-	var group errgroup.Group
-	group.SetLimit(r.concurrency())
+	queue := make(chan *managedObject, len(objects))
 	for _, obj := range objects {
-		group.Go(func() error {
-			work(obj)
-			return nil
+		queue <- obj
+	}
+	close(queue)
+	// A goroutine for each object would spend a tenth of its time growing its stack.
+	var workers sync.WaitGroup
+	for range min(r.concurrency(), len(objects)) {
+		workers.Go(func() {
+			for obj := range queue {
+				work(obj)
+			}
 		})
 	}
-	_ = group.Wait()
+	workers.Wait()
 }
 
 // inPhase returns the objects that are in a phase.
@@ -165,40 +158,4 @@ func (r *rollout) inPhase(p phase) (objects []*managedObject) {
 		}
 	}
 	return objects
-}
-
-// slotNames returns the default slot first, and then the others by name.
-func (r *rollout) slotNames() []string {
-	names := slices.Collect(maps.Keys(r.slots))
-	slices.SortFunc(names, compareSlots)
-	return names
-}
-
-func compareSlots(a, b string) int { return cmp.Compare(slotKey(a), slotKey(b)) }
-
-// slotKey is a slot's name, or "" for the default slot, which therefore sorts first.
-func slotKey(name string) string {
-	if name == kappctrl.DefaultSlot {
-		return ""
-	}
-	return name
-}
-
-// refuseSlot keeps all of a slot's objects as they are. The first reason is the one reported.
-func (r *rollout) refuseSlot(name string, err error) {
-	slot := r.slots[name]
-	if slot.refused {
-		return
-	}
-	slot.refused = true
-	slot.err = err
-}
-
-func (r *rollout) anySlotFailed() bool {
-	for _, slot := range r.slots {
-		if slot.err != nil {
-			return true
-		}
-	}
-	return false
 }

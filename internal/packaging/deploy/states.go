@@ -79,9 +79,16 @@ var transitions = map[phase]map[event]phase{
 	rolloutAfterHealth:    {succeeded: rolloutComplete, failed: rolloutFailed},
 
 	objectUnchecked: {foundChange: objectDue, foundNothing: objectIdle, readFailed: objectUnreadable, failed: objectRefused},
-	objectDue:       {heldBack: objectBlocked, deferred: objectDeferred, succeeded: objectIdle, removed: objectGone, mustWait: objectWaiting, failed: objectRefused},
-	objectBlocked:   {heldBack: objectBlocked, deferred: objectDeferred, released: objectDue},
-	objectDeferred:  {removed: objectGone},
+	objectDue: {
+		heldBack:  objectBlocked,
+		deferred:  objectDeferred,
+		succeeded: objectIdle,
+		removed:   objectGone,
+		mustWait:  objectWaiting,
+		failed:    objectRefused,
+	},
+	objectBlocked:  {heldBack: objectBlocked, deferred: objectDeferred, released: objectDue},
+	objectDeferred: {removed: objectGone},
 }
 
 // after returns the phase that an event leads to.

@@ -41,6 +41,7 @@ type Client struct {
 // NewClient returns a client, and makes no request. With a nil httpClient it builds one from config.
 func NewClient(config *rest.Config, httpClient *http.Client, kinds *Kinds) (_ *Client, err error) {
 	config = dynamic.ConfigFor(config)
+	config.NegotiatedSerializer = onePassSerializers{config.NegotiatedSerializer}
 	config.WarningHandlerWithContext = warningsToContext{}
 	if config.QPS == 0 {
 		// Callers bound their concurrency, and the server has its own fairness.

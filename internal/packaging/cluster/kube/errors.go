@@ -12,7 +12,8 @@ import (
 )
 
 // errStray404 is for a 404 that says nothing of any object, and so must not be taken to mean that one is gone.
-var errStray404 = errors.New("the answer was a 404 that does not seem to come from the API server; check the server's address, and any proxy in front of it")
+var errStray404 = errors.New("the answer was a 404 that does not seem to come from the API server; " +
+	"check the server's address, and any proxy in front of it")
 
 // isUnknownPath tells a 404 for a whole path, which a proxy or a kind that has gone may give, from the API server's for one object.
 func isUnknownPath(err error) bool {

@@ -31,9 +31,12 @@ func (c *Client) list(ctx context.Context, resource Resource, namespace string, 
 
 var errFound = errors.New("found")
 
+// Match says whether an object is the one that a Search is for.
+type Match func(*metav1.PartialObjectMetadata) (bool, error)
+
 // Search returns the first object that match accepts, or nil. It reads only metadata,
 // a page at a time, so its memory does not grow with the number of objects.
-func (c *Client) Search(ctx context.Context, resource Resource, namespace, selector string, match func(*metav1.PartialObjectMetadata) (bool, error)) (found *metav1.PartialObjectMetadata, err error) {
+func (c *Client) Search(ctx context.Context, resource Resource, namespace, selector string, match Match) (found *metav1.PartialObjectMetadata, err error) {
 	client, err := c.metadata()
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@
 //	ref.go     the address of an object
 //	client.go  the Client, and its reads and plain writes; apply.go, delete.go, list.go, history.go and user.go have the rest
 //	kinds.go   where one kind is served, and the cache of that; groups.go asks about whole groups
+//	decode.go  reading an answer in one pass
 //	errors.go  what the server's errors mean, and its warnings
 package kube
 
