@@ -691,6 +691,11 @@ spec:
                                   description: Values written in place.
                                   type: object
                                   x-kubernetes-preserve-unknown-fields: true
+                                integers:
+                                  description: Gives a chart the whole numbers of
+                                    inline as integers, as Helm's --set does. From
+                                    a values file it gets floats.
+                                  type: boolean
                                 secretRef:
                                   description: 'A Secret: each key, or the named one,
                                     is a values file.'
@@ -782,6 +787,11 @@ spec:
                                   description: Values written in place.
                                   type: object
                                   x-kubernetes-preserve-unknown-fields: true
+                                integers:
+                                  description: Gives a chart the whole numbers of
+                                    inline as integers, as Helm's --set does. From
+                                    a values file it gets floats.
+                                  type: boolean
                                 secretRef:
                                   description: 'A Secret: each key, or the named one,
                                     is a values file.'
@@ -811,6 +821,1023 @@ spec:
                         additionalProperties:
                           description: Slot is one more variant of the perSlot steps.
                           properties:
+                            package:
+                              description: What the slot's version fetches and runs.
+                                The controller sets it, in the App alone.
+                              properties:
+                                fetch:
+                                  description: Where its files come from.
+                                  items:
+                                    description: Fetch is one source of files. Exactly
+                                      one source is set.
+                                    properties:
+                                      git:
+                                        description: A commit of a git repository.
+                                        properties:
+                                          depth:
+                                            description: How many commits to fetch;
+                                              0 is all of them.
+                                            format: int64
+                                            type: integer
+                                          forceHTTPBasicAuth:
+                                            description: Sends the login with every
+                                              request. Otherwise a login that is refused
+                                              is followed by a try with none.
+                                            type: boolean
+                                          lfsSkipSmudge:
+                                            description: Keeps Git LFS pointers as
+                                              they are.
+                                            type: boolean
+                                          ref:
+                                            description: A branch (origin/main), a
+                                              tag or a commit.
+                                            type: string
+                                          refSelection:
+                                            description: Picks the highest tag that
+                                              matches, in place of ref.
+                                            properties:
+                                              semver:
+                                                description: Reads the tags as semantic
+                                                  versions, and picks the highest
+                                                  that matches.
+                                                properties:
+                                                  constraints:
+                                                    description: A range such as ">=1.2.0
+                                                      <2.0.0", "1.x" or one exact
+                                                      version.
+                                                    type: string
+                                                  prereleases:
+                                                    description: When present, prereleases
+                                                      may be picked.
+                                                    properties:
+                                                      identifiers:
+                                                        description: Admits only prereleases
+                                                          with one of these identifiers,
+                                                          such as "rc".
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                type: object
+                                            type: object
+                                          secretRef:
+                                            description: |-
+                                              A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
+                                              ssh.
+                                            properties:
+                                              name:
+                                                description: The name of the Secret
+                                                  or ConfigMap, in the namespace of
+                                                  this resource.
+                                                type: string
+                                            type: object
+                                          subPath:
+                                            description: The folder to keep.
+                                            type: string
+                                          url:
+                                            description: 'The repository''s address:
+                                              https://, http://, ssh:// or USER@HOST:PATH.'
+                                            type: string
+                                        type: object
+                                      helmChart:
+                                        description: A chart in a Helm repository
+                                          or an OCI registry.
+                                        properties:
+                                          name:
+                                            description: The chart's name in the repository.
+                                            type: string
+                                          repository:
+                                            description: Where the chart is published.
+                                            properties:
+                                              ignoreIndexDigest:
+                                                description: Accepts a chart that
+                                                  does not match its digest in index.yaml,
+                                                  as Helm does.
+                                                type: boolean
+                                              secretRef:
+                                                description: A Secret with username
+                                                  and password, or with any registry
+                                                  login for oci://.
+                                                properties:
+                                                  name:
+                                                    description: The name of the Secret
+                                                      or ConfigMap, in the namespace
+                                                      of this resource.
+                                                    type: string
+                                                type: object
+                                              url:
+                                                description: The address of the folder
+                                                  that holds index.yaml, or oci://HOST/PATH.
+                                                type: string
+                                            type: object
+                                          version:
+                                            description: A version or a range. It
+                                              defaults to the latest.
+                                            type: string
+                                        type: object
+                                      http:
+                                        description: An archive or a plain file at
+                                          a URL.
+                                        properties:
+                                          secretRef:
+                                            description: A Secret with the keys username
+                                              and password.
+                                            properties:
+                                              name:
+                                                description: The name of the Secret
+                                                  or ConfigMap, in the namespace of
+                                                  this resource.
+                                                type: string
+                                            type: object
+                                          sha256:
+                                            description: The checksum that the download
+                                              must have.
+                                            type: string
+                                          subPath:
+                                            description: The folder to keep.
+                                            type: string
+                                          url:
+                                            description: |-
+                                              The http:// or https:// address. A tar or zip archive is unpacked, and anything else becomes one
+                                              file.
+                                            type: string
+                                        type: object
+                                      image:
+                                        description: The file system of an OCI image.
+                                        properties:
+                                          secretRef:
+                                            description: 'A Secret with the registry''s
+                                              login: .dockerconfigjson, or username
+                                              and password, or token.'
+                                            properties:
+                                              name:
+                                                description: The name of the Secret
+                                                  or ConfigMap, in the namespace of
+                                                  this resource.
+                                                type: string
+                                            type: object
+                                          subPath:
+                                            description: The folder to keep.
+                                            type: string
+                                          tagSelection:
+                                            description: Picks the highest tag that
+                                              matches. Leave the tag out of url.
+                                            properties:
+                                              semver:
+                                                description: Reads the tags as semantic
+                                                  versions, and picks the highest
+                                                  that matches.
+                                                properties:
+                                                  constraints:
+                                                    description: A range such as ">=1.2.0
+                                                      <2.0.0", "1.x" or one exact
+                                                      version.
+                                                    type: string
+                                                  prereleases:
+                                                    description: When present, prereleases
+                                                      may be picked.
+                                                    properties:
+                                                      identifiers:
+                                                        description: Admits only prereleases
+                                                          with one of these identifiers,
+                                                          such as "rc".
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                type: object
+                                            type: object
+                                          url:
+                                            description: The image's reference, with
+                                              a tag or a digest unless tagSelection
+                                              is set.
+                                            type: string
+                                        type: object
+                                      imgpkgBundle:
+                                        description: A bundle in a registry, as `berth
+                                          push` and imgpkg make.
+                                        properties:
+                                          image:
+                                            description: The bundle's reference, with
+                                              a tag or a digest unless tagSelection
+                                              is set.
+                                            type: string
+                                          secretRef:
+                                            description: 'A Secret with the registry''s
+                                              login: .dockerconfigjson, or username
+                                              and password, or token.'
+                                            properties:
+                                              name:
+                                                description: The name of the Secret
+                                                  or ConfigMap, in the namespace of
+                                                  this resource.
+                                                type: string
+                                            type: object
+                                          tagSelection:
+                                            description: Picks the highest tag that
+                                              matches. Leave the tag out of image.
+                                            properties:
+                                              semver:
+                                                description: Reads the tags as semantic
+                                                  versions, and picks the highest
+                                                  that matches.
+                                                properties:
+                                                  constraints:
+                                                    description: A range such as ">=1.2.0
+                                                      <2.0.0", "1.x" or one exact
+                                                      version.
+                                                    type: string
+                                                  prereleases:
+                                                    description: When present, prereleases
+                                                      may be picked.
+                                                    properties:
+                                                      identifiers:
+                                                        description: Admits only prereleases
+                                                          with one of these identifiers,
+                                                          such as "rc".
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                    type: object
+                                                type: object
+                                            type: object
+                                        type: object
+                                      inline:
+                                        description: Files written in place, or kept
+                                          in Secrets and ConfigMaps.
+                                        properties:
+                                          paths:
+                                            additionalProperties:
+                                              type: string
+                                            description: File contents by path.
+                                            type: object
+                                          pathsFrom:
+                                            description: Secrets and ConfigMaps whose
+                                              keys become files. Later ones win.
+                                            items:
+                                              description: InlineSource is a Secret
+                                                or a ConfigMap whose keys become files.
+                                              properties:
+                                                configMapRef:
+                                                  description: A ConfigMap whose keys
+                                                    become files.
+                                                  properties:
+                                                    directoryPath:
+                                                      description: The folder that
+                                                        the files land in. The default
+                                                        is the top one.
+                                                      type: string
+                                                    key:
+                                                      description: Takes this key
+                                                        alone, if it exists.
+                                                      type: string
+                                                    name:
+                                                      description: The name of the
+                                                        Secret or ConfigMap, in the
+                                                        namespace of this resource.
+                                                      type: string
+                                                  type: object
+                                                secretRef:
+                                                  description: A Secret whose keys
+                                                    become files.
+                                                  properties:
+                                                    directoryPath:
+                                                      description: The folder that
+                                                        the files land in. The default
+                                                        is the top one.
+                                                      type: string
+                                                    key:
+                                                      description: Takes this key
+                                                        alone, if it exists.
+                                                      type: string
+                                                    name:
+                                                      description: The name of the
+                                                        Secret or ConfigMap, in the
+                                                        namespace of this resource.
+                                                      type: string
+                                                  type: object
+                                              type: object
+                                            type: array
+                                        type: object
+                                      path:
+                                        description: The folder that the files land
+                                          in.
+                                        type: string
+                                      verify:
+                                        description: Whose signature the source must
+                                          have. An inline or http source cannot have
+                                          one.
+                                        properties:
+                                          keyless:
+                                            description: The identity that a keyless
+                                              cosign signature must have.
+                                            properties:
+                                              issuer:
+                                                description: The OIDC issuer, exactly,
+                                                  such as https://token.actions.githubusercontent.com.
+                                                type: string
+                                              subject:
+                                                description: 'The certificate''s subject,
+                                                  exactly: an email address or a workflow''s
+                                                  URL.'
+                                                type: string
+                                              subjectRegexp:
+                                                description: A regular expression
+                                                  that the whole subject must match,
+                                                  in place of subject.
+                                                type: string
+                                              trustedRootSecretRef:
+                                                description: A Secret with the trusted_root.json
+                                                  that lists the certificate authorities
+                                                  and logs to trust.
+                                                properties:
+                                                  name:
+                                                    description: The name of the Secret
+                                                      or ConfigMap, in the namespace
+                                                      of this resource.
+                                                    type: string
+                                                type: object
+                                            type: object
+                                          secretRef:
+                                            description: A Secret of public keys for
+                                              cosign, PGP or SSH, one or more to each
+                                              of its keys. A signature by any of them
+                                              counts.
+                                            properties:
+                                              name:
+                                                description: The name of the Secret
+                                                  or ConfigMap, in the namespace of
+                                                  this resource.
+                                                type: string
+                                            type: object
+                                        type: object
+                                    type: object
+                                  type: array
+                                template:
+                                  description: Its steps. The slot runs those that
+                                    are perSlot.
+                                  items:
+                                    description: Step is one template step. Exactly
+                                      one engine is set.
+                                    properties:
+                                      cue:
+                                        description: Exports a CUE package as YAML.
+                                        properties:
+                                          inputExpression:
+                                            description: Where the values are unified,
+                                              in the form of `cue export --path`.
+                                            type: string
+                                          outputExpression:
+                                            description: What to export, in the form
+                                              of `cue export --expression`.
+                                            type: string
+                                          paths:
+                                            description: Files and packages to load;
+                                              "-" is the previous step's output.
+                                            items:
+                                              type: string
+                                            type: array
+                                          valuesFrom:
+                                            description: Values to unify with the
+                                              package. Two that disagree are an error.
+                                            items:
+                                              description: ValuesSource gives one
+                                                step values. Exactly one source is
+                                                set.
+                                              properties:
+                                                configMapRef:
+                                                  description: 'A ConfigMap: each
+                                                    key is a values file.'
+                                                  properties:
+                                                    name:
+                                                      description: The name of the
+                                                        Secret or ConfigMap, in the
+                                                        namespace of this resource.
+                                                      type: string
+                                                  type: object
+                                                downwardAPI:
+                                                  description: Facts about the App,
+                                                    the slot and the cluster.
+                                                  properties:
+                                                    items:
+                                                      description: The facts to give,
+                                                        one value each.
+                                                      items:
+                                                        description: DownwardAPIItem
+                                                          is one value. Exactly one
+                                                          fact is set.
+                                                        properties:
+                                                          fieldPath:
+                                                            description: A field of
+                                                              the App's metadata,
+                                                              or slot.name or slot.slug.
+                                                            type: string
+                                                          kappControllerVersion:
+                                                            description: The kapp-controller
+                                                              version that berth counts
+                                                              as. Use {} for the real
+                                                              one.
+                                                            properties:
+                                                              version:
+                                                                description: The version
+                                                                  to use, such as
+                                                                  1.34.0. Without
+                                                                  it the real one
+                                                                  is used.
+                                                                type: string
+                                                            type: object
+                                                          kubernetesAPIs:
+                                                            description: The list
+                                                              of the cluster's API
+                                                              versions. Use {} for
+                                                              the real one.
+                                                            properties:
+                                                              groupVersions:
+                                                                description: The API
+                                                                  versions to use,
+                                                                  such as monitoring.coreos.com/v1.
+                                                                  Without them the
+                                                                  cluster's are used.
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          kubernetesVersion:
+                                                            description: The cluster's
+                                                              Kubernetes version.
+                                                              Use {} for the real
+                                                              one.
+                                                            properties:
+                                                              version:
+                                                                description: The version
+                                                                  to use, such as
+                                                                  1.34.0. Without
+                                                                  it the real one
+                                                                  is used.
+                                                                type: string
+                                                            type: object
+                                                          name:
+                                                            description: The value's
+                                                              key. Dots nest.
+                                                            type: string
+                                                        type: object
+                                                      type: array
+                                                  type: object
+                                                inline:
+                                                  description: Values written in place.
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                integers:
+                                                  description: Gives a chart the whole
+                                                    numbers of inline as integers,
+                                                    as Helm's --set does. From a values
+                                                    file it gets floats.
+                                                  type: boolean
+                                                path:
+                                                  description: A fetched file; "-"
+                                                    is the previous step's output.
+                                                  type: string
+                                                secretRef:
+                                                  description: 'A Secret: each key,
+                                                    or the named one, is a values
+                                                    file.'
+                                                  properties:
+                                                    key:
+                                                      description: The one key to
+                                                        read.
+                                                      type: string
+                                                    name:
+                                                      description: The name of the
+                                                        Secret or ConfigMap, in the
+                                                        namespace of this resource.
+                                                      type: string
+                                                  type: object
+                                                under:
+                                                  description: Takes only the contents
+                                                    of this top-level key.
+                                                  type: string
+                                                without:
+                                                  description: Leaves out these top-level
+                                                    keys.
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                      helmTemplate:
+                                        description: Renders a Helm chart.
+                                        properties:
+                                          keepReleaseName:
+                                            description: The same as keepReleaseName
+                                              on the step.
+                                            type: boolean
+                                          keepStream:
+                                            description: The same as keepStream on
+                                              the step.
+                                            type: boolean
+                                          kubernetesAPIs:
+                                            description: Pins the additions to .Capabilities.APIVersions.
+                                            properties:
+                                              groupVersions:
+                                                description: The API versions to use,
+                                                  such as monitoring.coreos.com/v1.
+                                                  Without them the cluster's are used.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          kubernetesVersion:
+                                            description: Pins .Capabilities.KubeVersion.
+                                            properties:
+                                              version:
+                                                description: The version to use, such
+                                                  as 1.34.0. Without it the real one
+                                                  is used.
+                                                type: string
+                                            type: object
+                                          lifecycle:
+                                            description: 'Treats the chart as Helm
+                                              does: hooks run, lookup reads the cluster,
+                                              and .Release knows an upgrade.'
+                                            type: boolean
+                                          name:
+                                            description: The release's name. It defaults
+                                              to the App's.
+                                            type: string
+                                          namespace:
+                                            description: The release's namespace.
+                                              It defaults to the App's.
+                                            type: string
+                                          path:
+                                            description: The chart's folder or archive.
+                                            type: string
+                                          slotHooks:
+                                            description: 'With lifecycle: runs the
+                                              hooks of every slot, and not only those
+                                              of the default slot.'
+                                            type: boolean
+                                          test:
+                                            description: 'With lifecycle: runs the
+                                              chart''s tests as a part of each deploy.'
+                                            type: boolean
+                                          valuesFrom:
+                                            description: Values on top of the chart's
+                                              own. Later entries win.
+                                            items:
+                                              description: ValuesSource gives one
+                                                step values. Exactly one source is
+                                                set.
+                                              properties:
+                                                configMapRef:
+                                                  description: 'A ConfigMap: each
+                                                    key is a values file.'
+                                                  properties:
+                                                    name:
+                                                      description: The name of the
+                                                        Secret or ConfigMap, in the
+                                                        namespace of this resource.
+                                                      type: string
+                                                  type: object
+                                                downwardAPI:
+                                                  description: Facts about the App,
+                                                    the slot and the cluster.
+                                                  properties:
+                                                    items:
+                                                      description: The facts to give,
+                                                        one value each.
+                                                      items:
+                                                        description: DownwardAPIItem
+                                                          is one value. Exactly one
+                                                          fact is set.
+                                                        properties:
+                                                          fieldPath:
+                                                            description: A field of
+                                                              the App's metadata,
+                                                              or slot.name or slot.slug.
+                                                            type: string
+                                                          kappControllerVersion:
+                                                            description: The kapp-controller
+                                                              version that berth counts
+                                                              as. Use {} for the real
+                                                              one.
+                                                            properties:
+                                                              version:
+                                                                description: The version
+                                                                  to use, such as
+                                                                  1.34.0. Without
+                                                                  it the real one
+                                                                  is used.
+                                                                type: string
+                                                            type: object
+                                                          kubernetesAPIs:
+                                                            description: The list
+                                                              of the cluster's API
+                                                              versions. Use {} for
+                                                              the real one.
+                                                            properties:
+                                                              groupVersions:
+                                                                description: The API
+                                                                  versions to use,
+                                                                  such as monitoring.coreos.com/v1.
+                                                                  Without them the
+                                                                  cluster's are used.
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          kubernetesVersion:
+                                                            description: The cluster's
+                                                              Kubernetes version.
+                                                              Use {} for the real
+                                                              one.
+                                                            properties:
+                                                              version:
+                                                                description: The version
+                                                                  to use, such as
+                                                                  1.34.0. Without
+                                                                  it the real one
+                                                                  is used.
+                                                                type: string
+                                                            type: object
+                                                          name:
+                                                            description: The value's
+                                                              key. Dots nest.
+                                                            type: string
+                                                        type: object
+                                                      type: array
+                                                  type: object
+                                                inline:
+                                                  description: Values written in place.
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                integers:
+                                                  description: Gives a chart the whole
+                                                    numbers of inline as integers,
+                                                    as Helm's --set does. From a values
+                                                    file it gets floats.
+                                                  type: boolean
+                                                path:
+                                                  description: A fetched file; "-"
+                                                    is the previous step's output.
+                                                  type: string
+                                                secretRef:
+                                                  description: 'A Secret: each key,
+                                                    or the named one, is a values
+                                                    file.'
+                                                  properties:
+                                                    key:
+                                                      description: The one key to
+                                                        read.
+                                                      type: string
+                                                    name:
+                                                      description: The name of the
+                                                        Secret or ConfigMap, in the
+                                                        namespace of this resource.
+                                                      type: string
+                                                  type: object
+                                                under:
+                                                  description: Takes only the contents
+                                                    of this top-level key.
+                                                  type: string
+                                                without:
+                                                  description: Leaves out these top-level
+                                                    keys.
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                      installValues:
+                                        description: Which of an install's values
+                                          the step receives when they name no steps.
+                                        properties:
+                                          under:
+                                            description: The top-level key whose contents
+                                              the step receives.
+                                            type: string
+                                        required:
+                                        - under
+                                        type: object
+                                      kbld:
+                                        description: Replaces image references by
+                                          digests, from locks, overrides or the registry.
+                                        properties:
+                                          paths:
+                                            description: Files and folders to read;
+                                              "-", the default, is the previous step's
+                                              output.
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      keepReleaseName:
+                                        description: 'For a perSlot helm step: gives
+                                          every slot the same release name.'
+                                        type: boolean
+                                      keepStream:
+                                        description: 'For a helm step: passes the
+                                          earlier steps'' objects on beside its own.'
+                                        type: boolean
+                                      kustomize:
+                                        description: Builds a kustomization.
+                                        properties:
+                                          path:
+                                            description: The folder that holds the
+                                              kustomization file.
+                                            type: string
+                                        type: object
+                                      name:
+                                        description: A name by which templateSteps
+                                          may address the step.
+                                        type: string
+                                      perSlot:
+                                        description: Runs the step once for each slot.
+                                        type: boolean
+                                      shared:
+                                        description: 'For a perSlot step: objects
+                                          that every slot takes from the default slot.'
+                                        items:
+                                          description: SharedObject selects rendered
+                                            objects that exist once for all slots.
+                                          properties:
+                                            kind:
+                                              description: The object's kind, such
+                                                as IngressClass.
+                                              type: string
+                                            name:
+                                              description: The object's name. Without
+                                                it, every object of the kind is shared.
+                                              type: string
+                                          required:
+                                          - kind
+                                          type: object
+                                        type: array
+                                      sops:
+                                        description: Decrypts *.sops.yml and *.sops.yaml
+                                          files in place, for the steps after it.
+                                        properties:
+                                          age:
+                                            description: The age identities to decrypt
+                                              with.
+                                            properties:
+                                              privateKeysSecretRef:
+                                                description: A Secret whose entries,
+                                                  under any keys, hold the private
+                                                  keys.
+                                                properties:
+                                                  name:
+                                                    description: The name of the Secret
+                                                      or ConfigMap, in the namespace
+                                                      of this resource.
+                                                    type: string
+                                                type: object
+                                            type: object
+                                          paths:
+                                            description: Files and folders to decrypt.
+                                              The default is all of them.
+                                            items:
+                                              type: string
+                                            type: array
+                                          pgp:
+                                            description: The armored PGP private keys
+                                              to decrypt with. They must have no passphrase.
+                                            properties:
+                                              privateKeysSecretRef:
+                                                description: A Secret whose entries,
+                                                  under any keys, hold the private
+                                                  keys.
+                                                properties:
+                                                  name:
+                                                    description: The name of the Secret
+                                                      or ConfigMap, in the namespace
+                                                      of this resource.
+                                                    type: string
+                                                type: object
+                                            type: object
+                                        type: object
+                                      ytt:
+                                        description: Renders ytt templates and overlays.
+                                        properties:
+                                          fileMarks:
+                                            description: Marks in the form of ytt's
+                                              --file-mark.
+                                            items:
+                                              type: string
+                                            type: array
+                                          ignoreUnknownComments:
+                                            description: 'Allows comments that start
+                                              with neither #! nor #@ in templates.'
+                                            type: boolean
+                                          inline:
+                                            description: More files, read after paths.
+                                            properties:
+                                              paths:
+                                                additionalProperties:
+                                                  type: string
+                                                description: File contents by path.
+                                                type: object
+                                              pathsFrom:
+                                                description: Secrets and ConfigMaps
+                                                  whose keys become files. Later ones
+                                                  win.
+                                                items:
+                                                  description: InlineSource is a Secret
+                                                    or a ConfigMap whose keys become
+                                                    files.
+                                                  properties:
+                                                    configMapRef:
+                                                      description: A ConfigMap whose
+                                                        keys become files.
+                                                      properties:
+                                                        directoryPath:
+                                                          description: The folder
+                                                            that the files land in.
+                                                            The default is the top
+                                                            one.
+                                                          type: string
+                                                        key:
+                                                          description: Takes this
+                                                            key alone, if it exists.
+                                                          type: string
+                                                        name:
+                                                          description: The name of
+                                                            the Secret or ConfigMap,
+                                                            in the namespace of this
+                                                            resource.
+                                                          type: string
+                                                      type: object
+                                                    secretRef:
+                                                      description: A Secret whose
+                                                        keys become files.
+                                                      properties:
+                                                        directoryPath:
+                                                          description: The folder
+                                                            that the files land in.
+                                                            The default is the top
+                                                            one.
+                                                          type: string
+                                                        key:
+                                                          description: Takes this
+                                                            key alone, if it exists.
+                                                          type: string
+                                                        name:
+                                                          description: The name of
+                                                            the Secret or ConfigMap,
+                                                            in the namespace of this
+                                                            resource.
+                                                          type: string
+                                                      type: object
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          paths:
+                                            description: Files and folders to read;
+                                              "-" is the previous step's output.
+                                            items:
+                                              type: string
+                                            type: array
+                                          strict:
+                                            description: Allows only ytt's strict
+                                              subset of YAML.
+                                            type: boolean
+                                          valuesFrom:
+                                            description: Data values, as ytt's --data-values-file
+                                              gives them. Later entries win.
+                                            items:
+                                              description: ValuesSource gives one
+                                                step values. Exactly one source is
+                                                set.
+                                              properties:
+                                                configMapRef:
+                                                  description: 'A ConfigMap: each
+                                                    key is a values file.'
+                                                  properties:
+                                                    name:
+                                                      description: The name of the
+                                                        Secret or ConfigMap, in the
+                                                        namespace of this resource.
+                                                      type: string
+                                                  type: object
+                                                downwardAPI:
+                                                  description: Facts about the App,
+                                                    the slot and the cluster.
+                                                  properties:
+                                                    items:
+                                                      description: The facts to give,
+                                                        one value each.
+                                                      items:
+                                                        description: DownwardAPIItem
+                                                          is one value. Exactly one
+                                                          fact is set.
+                                                        properties:
+                                                          fieldPath:
+                                                            description: A field of
+                                                              the App's metadata,
+                                                              or slot.name or slot.slug.
+                                                            type: string
+                                                          kappControllerVersion:
+                                                            description: The kapp-controller
+                                                              version that berth counts
+                                                              as. Use {} for the real
+                                                              one.
+                                                            properties:
+                                                              version:
+                                                                description: The version
+                                                                  to use, such as
+                                                                  1.34.0. Without
+                                                                  it the real one
+                                                                  is used.
+                                                                type: string
+                                                            type: object
+                                                          kubernetesAPIs:
+                                                            description: The list
+                                                              of the cluster's API
+                                                              versions. Use {} for
+                                                              the real one.
+                                                            properties:
+                                                              groupVersions:
+                                                                description: The API
+                                                                  versions to use,
+                                                                  such as monitoring.coreos.com/v1.
+                                                                  Without them the
+                                                                  cluster's are used.
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            type: object
+                                                          kubernetesVersion:
+                                                            description: The cluster's
+                                                              Kubernetes version.
+                                                              Use {} for the real
+                                                              one.
+                                                            properties:
+                                                              version:
+                                                                description: The version
+                                                                  to use, such as
+                                                                  1.34.0. Without
+                                                                  it the real one
+                                                                  is used.
+                                                                type: string
+                                                            type: object
+                                                          name:
+                                                            description: The value's
+                                                              key. Dots nest.
+                                                            type: string
+                                                        type: object
+                                                      type: array
+                                                  type: object
+                                                inline:
+                                                  description: Values written in place.
+                                                  type: object
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                integers:
+                                                  description: Gives a chart the whole
+                                                    numbers of inline as integers,
+                                                    as Helm's --set does. From a values
+                                                    file it gets floats.
+                                                  type: boolean
+                                                path:
+                                                  description: A fetched file; "-"
+                                                    is the previous step's output.
+                                                  type: string
+                                                secretRef:
+                                                  description: 'A Secret: each key,
+                                                    or the named one, is a values
+                                                    file.'
+                                                  properties:
+                                                    key:
+                                                      description: The one key to
+                                                        read.
+                                                      type: string
+                                                    name:
+                                                      description: The name of the
+                                                        Secret or ConfigMap, in the
+                                                        namespace of this resource.
+                                                      type: string
+                                                  type: object
+                                                under:
+                                                  description: Takes only the contents
+                                                    of this top-level key.
+                                                  type: string
+                                                without:
+                                                  description: Leaves out these top-level
+                                                    keys.
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                    type: object
+                                  type: array
+                                version:
+                                  description: The version that was picked.
+                                  type: string
+                              required:
+                              - version
+                              type: object
                             pullRequest:
                               description: The pull request that the slot is the preview
                                 of. The controller sets it, in the App alone.
@@ -829,6 +1856,16 @@ spec:
                               - number
                               - sha
                               type: object
+                            ref:
+                              description: Runs the perSlot steps on this branch,
+                                tag or commit of the first git source.
+                              maxLength: 1024
+                              type: string
+                            ttl:
+                              description: Removes the slot once it has not changed
+                                for this long.
+                              pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3})$
+                              type: string
                             values:
                               description: Values on top of the install's. Without
                                 templateSteps they go to the first perSlot step.
@@ -850,6 +1887,11 @@ spec:
                                     description: Values written in place.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
+                                  integers:
+                                    description: Gives a chart the whole numbers of
+                                      inline as integers, as Helm's --set does. From
+                                      a values file it gets floats.
+                                    type: boolean
                                   secretRef:
                                     description: 'A Secret: each key, or the named
                                       one, is a values file.'
@@ -874,6 +1916,20 @@ spec:
                                     type: array
                                 type: object
                               type: array
+                            version:
+                              description: Runs the perSlot steps of this version
+                                of the install's package. Other steps stay at the
+                                install's.
+                              maxLength: 1024
+                              type: string
+                            weight:
+                              description: Sends this percentage of the traffic of
+                                the default slot's HTTPRoutes and GRPCRoutes to the
+                                slot, while it is ready.
+                              format: int32
+                              maximum: 100
+                              minimum: 0
+                              type: integer
                           type: object
                         description: Variants that the perSlot steps render beside
                           the default one, by name.
@@ -984,6 +2040,11 @@ spec:
                                         description: Values written in place.
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
+                                      integers:
+                                        description: Gives a chart the whole numbers
+                                          of inline as integers, as Helm's --set does.
+                                          From a values file it gets floats.
+                                        type: boolean
                                       path:
                                         description: A fetched file; "-" is the previous
                                           step's output.
@@ -1145,6 +2206,11 @@ spec:
                                         description: Values written in place.
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
+                                      integers:
+                                        description: Gives a chart the whole numbers
+                                          of inline as integers, as Helm's --set does.
+                                          From a values file it gets floats.
+                                        type: boolean
                                       path:
                                         description: A fetched file; "-" is the previous
                                           step's output.
@@ -1431,6 +2497,11 @@ spec:
                                         description: Values written in place.
                                         type: object
                                         x-kubernetes-preserve-unknown-fields: true
+                                      integers:
+                                        description: Gives a chart the whole numbers
+                                          of inline as integers, as Helm's --set does.
+                                          From a values file it gets floats.
+                                        type: boolean
                                       path:
                                         description: A fetched file; "-" is the previous
                                           step's output.
@@ -1495,6 +2566,11 @@ spec:
                                   description: Values written in place.
                                   type: object
                                   x-kubernetes-preserve-unknown-fields: true
+                                integers:
+                                  description: Gives a chart the whole numbers of
+                                    inline as integers, as Helm's --set does. From
+                                    a values file it gets floats.
+                                  type: boolean
                                 secretRef:
                                   description: 'A Secret: each key, or the named one,
                                     is a values file.'

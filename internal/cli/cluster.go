@@ -233,7 +233,7 @@ func (f *clusterInputs) diffAll(ctx context.Context, streams Streams, apps []*pl
 		if err := f.findMissingNamespace(ctx, app); err != nil {
 			return nil, app.fault(err)
 		}
-		desired := pipeline.Desired(app.revision)
+		desired := app.target.Desired(app.revision)
 		desired.Retry = true
 		desired.FollowsOthers = changed || app.lacksNamespace
 		plan, err := app.Diff(ctx, app.inventory, desired)

@@ -18,6 +18,8 @@ type deployer struct {
 	streams Streams
 	waiting waitFlags
 	app     *placedApp
+	// follower is set while a revision is being deployed.
+	follower *follower
 }
 
 // run deploys the App's revision. If that fails and the App asks for it, it goes back.
@@ -47,15 +49,15 @@ func (d deployer) deploy(ctx context.Context, next *revision.Revision, plan *dep
 	if plan != nil {
 		shown = plan.Warnings
 	}
-	follower := newFollower(d.streams, app, slices.Concat(shown, app.target.HistoryWarnings()))
+	d.follower = newFollower(d.streams, app, slices.Concat(shown, app.target.HistoryWarnings()))
 	if err := app.target.Commit(ctx, next); err != nil {
 		return nil, err
 	}
-	follower.show(deploy.Result{Warnings: app.target.HistoryWarnings()})
+	d.follower.show(deploy.Result{Warnings: app.target.HistoryWarnings()})
 	timeout := func(result deploy.Result) time.Duration {
 		return cmp.Or(d.waiting.timeout, app.Options.Timeout(result.Applying()))
 	}
-	result, err := follower.follow(ctx, timeout, func() (deploy.Result, error) {
+	result, err := d.follower.follow(ctx, timeout, func() (deploy.Result, error) {
 		// The first round carries out the plan that was shown.
 		shownPlan := plan
 		plan = nil
@@ -80,7 +82,7 @@ func (d deployer) advance(ctx context.Context, next *revision.Revision, plan *de
 	if plan != nil {
 		result, err = app.Apply(ctx, plan)
 	} else {
-		result, err = app.Sync(ctx, app.inventory, pipeline.Desired(next))
+		result, err = app.Sync(ctx, app.inventory, app.target.Desired(next))
 	}
 	// A controller that has found the new revision works on it too.
 	const mostCollisions = 5
@@ -88,7 +90,11 @@ func (d deployer) advance(ctx context.Context, next *revision.Revision, plan *de
 		if app.target.Load(ctx) != nil || app.target.Head == nil || app.target.Head.Digest != next.Digest {
 			return result, err
 		}
-		result, err = app.Sync(ctx, app.target.Deployed.Inventory, pipeline.Desired(next))
+		result, err = app.Sync(ctx, app.target.Deployed.Inventory, app.target.Desired(next))
+	}
+	if err == nil && app.target.ShiftTraffic(result.Slots) {
+		d.follower.show(result)
+		result, err = app.Sync(ctx, result.Inventory, app.target.Desired(next))
 	}
 	if err != nil {
 		return result, err

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"berth.dev/berth/internal/cli/local"
+	"berth.dev/berth/internal/cli/review"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
@@ -22,6 +24,8 @@ type diffCommand struct {
 	inputs  clusterInputs
 	slot    slotFlag
 	format  *formatFlag
+	// against is a git commit to compare with, in place of a cluster.
+	against string
 }
 
 func newDiff(streams Streams) *cobra.Command {
@@ -33,9 +37,15 @@ func newDiff(streams Streams) *cobra.Command {
 run. Secret data is masked. The exit code is 0 with no change, 1 with changes
 and 2 on an error.
 
+With --against it asks no cluster, and compares the inputs with what they were
+at a git commit. Each changed field comes with its cause.
+
 ` + clusterInputsHelp,
 		Example: `  # What a pull request would do to an install, whether berth apply or the controller made it
   berth diff -f install.yaml
+
+  # The same with no cluster, as a comment for the pull request
+  berth diff -f clusters/prod --against origin/main -o markdown
 
   # One slot alone
   berth diff -f install.yaml --slot feature_1`,
@@ -50,7 +60,8 @@ and 2 on an error.
 	c.inputs.register(cmd)
 	c.inputs.registerHelmInstall(cmd)
 	c.slot.register(cmd)
-	c.format = newFormatFlag(cmd, "text", "json")
+	c.format = newFormatFlag(cmd, "text", "json", "markdown")
+	cmd.Flags().StringVar(&c.against, "against", "", "compare with the same inputs at this git `REF`, and not with a cluster")
 
 	checkArgs := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, args []string) error { return trouble(checkArgs(cmd, args)) }
@@ -66,6 +77,12 @@ func trouble(err error) error {
 }
 
 func (c *diffCommand) run(ctx context.Context, args []string) (changed bool, err error) {
+	if c.against != "" {
+		return c.runAgainst(ctx, args)
+	}
+	if c.format.value == "markdown" {
+		return false, errors.New("-o markdown needs --against, such as --against origin/main")
+	}
 	rendered, apps, err := c.inputs.rendered(ctx, c.streams, args)
 	if err != nil {
 		return false, err
@@ -151,6 +168,9 @@ type objectChange struct {
 	Diff   string        `json:"diff,omitempty"`
 	// Hook is the event, where the action is to run a hook.
 	Hook string `json:"hook,omitempty"`
+	// Fields and Restarts are given with --against.
+	Fields   []review.Field `json:"fields,omitempty"`
+	Restarts bool           `json:"restarts,omitempty"`
 }
 
 type objectName struct {
@@ -165,9 +185,19 @@ func newDiffReport(apps []*placedApp, plans []*deploy.Plan) (report diffReport) 
 	for i, plan := range plans {
 		app := appChanges{Namespace: apps[i].resource.Namespace, Name: apps[i].Name, Changes: []objectChange{}, Takeovers: plan.Takeovers}
 		for _, c := range plan.Changes {
-			app.Changes = append(app.Changes, objectChange{objectName{c.ID.Group, c.ID.Kind, c.ID.Namespace, c.ID.Name, c.Slot}, c.Action, c.Diff, c.Hook})
+			app.Changes = append(app.Changes, newObjectChange(c))
 		}
 		report.Apps = append(report.Apps, app)
 	}
 	return report
+}
+
+func newObjectChange(change deploy.Change) objectChange {
+	id := change.ID
+	return objectChange{
+		objectName: objectName{Group: id.Group, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name, Slot: change.Slot},
+		Action:     change.Action,
+		Diff:       change.Diff,
+		Hook:       change.Hook,
+	}
 }

@@ -69,22 +69,29 @@ func registerGlobalNamespace(cmd *cobra.Command, namespace *string) {
 }
 
 // plan reads the inputs. Set f.request.Cluster first for a command that has one.
-func (f *inputFlags) plan(ctx context.Context, streams Streams, args []string) (_ *local.Plan, err error) {
-	request := f.request
+func (f *inputFlags) plan(ctx context.Context, streams Streams, args []string) (*local.Plan, error) {
+	request, err := f.complete(streams, args)
+	if err != nil {
+		return nil, err
+	}
+	return local.NewPlan(ctx, request)
+}
+
+// complete returns the request of the flags and the arguments.
+func (f *inputFlags) complete(streams Streams, args []string) (request local.Request, err error) {
+	request = f.request
 	request.Stdin = streams.In
 	request.Repeat = request.Repeat || f.strict
 	if len(args) > 0 {
 		request.Chart = args[0]
 	} else if len(request.Files) == 0 {
-		return nil, errors.New("nothing to render: give -f FILE, or a chart's folder")
+		return request, errors.New("nothing to render: give -f FILE, or a chart's folder")
 	}
 	if request.Facts.Version, err = fullVersion(request.Facts.Version); err != nil {
-		return nil, fmt.Errorf("--kube-version: %w", err)
+		return request, fmt.Errorf("--kube-version: %w", err)
 	}
-	if request.Remote, err = f.remote.open(streams); err != nil {
-		return nil, err
-	}
-	return local.NewPlan(ctx, request)
+	request.Remote, err = f.remote.open(streams)
+	return request, err
 }
 
 // render is plan, and then renders and reports the warnings.

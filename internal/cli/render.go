@@ -41,7 +41,11 @@ func newRender(streams Streams) *cobra.Command {
 		}
 		var objects manifest.Stream
 		for _, app := range plan.Apps {
-			objects = append(objects, app.Objects(slug)...)
+			own, err := app.Objects(slug)
+			if err != nil {
+				return err
+			}
+			objects = append(objects, own...)
 		}
 		if outputDir != "" {
 			return local.WriteFolder(outputDir, objects, manifest.Format(format.value))

@@ -16,13 +16,13 @@ import (
 func newSlot(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "slot",
-		Short: "List, set and remove the slots of a live install",
+		Short: "List, set, remove and promote the slots of a live install",
 		Long: "Each command edits one slot of a PackageInstall and nothing else, so jobs that\n" +
 			"work on different slots never overwrite each other.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newSlotList(streams), newSlotSet(streams), newSlotRemove(streams))
+	cmd.AddCommand(newSlotList(streams), newSlotSet(streams), newSlotRemove(streams), newSlotPromote(streams))
 	return cmd
 }
 

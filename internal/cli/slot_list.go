@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/slots"
@@ -35,9 +38,12 @@ func newSlotList(streams Streams) *cobra.Command {
 				Slots []kappctrl.SlotStatus `json:"slots"`
 			}{slots})
 		}
-		rows := [][]string{{"NAME", "SLUG", "STATE", "OBJECTS", "MESSAGE"}}
+		rows := [][]string{{"NAME", "SLUG", "STATE", "OBJECTS", "VERSION", "AGE", "ADDRESS", "MESSAGE"}}
 		for _, slot := range slots {
-			rows = append(rows, []string{slot.Name, slot.Slug, string(slot.State), strconv.Itoa(slot.Objects), slot.Message})
+			age := duration.HumanDuration(time.Since(cmp.Or(slot.ChangedAt, &install.CreationTimestamp).Time))
+			rows = append(rows, []string{
+				slot.Name, slot.Slug, string(slot.State), strconv.Itoa(slot.Objects), cmp.Or(slot.Version, "-"), age, cmp.Or(slot.Address, "-"), slot.Message,
+			})
 		}
 		return printColumns(streams.Out, "", rows)
 	}

@@ -42,6 +42,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"berth.dev/berth/api"
+	packaging "berth.dev/berth/api/packaging/v1alpha1"
 	"berth.dev/berth/internal/base/buildinfo"
 	"berth.dev/berth/internal/controller/app"
 	"berth.dev/berth/internal/controller/environment"
@@ -144,12 +145,24 @@ func trim(item any) (any, error) {
 	if err != nil {
 		return item, nil
 	}
-	object.SetManagedFields(nil)
+	// Who set a slot decides whether its expiry removes it from the spec.
+	if install, isInstall := item.(*packaging.PackageInstall); !isInstall || !hasExpiringSlot(install) {
+		object.SetManagedFields(nil)
+	}
 	if partial, ok := item.(*metav1.PartialObjectMetadata); ok {
 		partial.Labels = nil
 		maps.DeleteFunc(partial.Annotations, func(key, _ string) bool { return key != catalog.ExcludeGlobalAnnotation })
 	}
 	return item, nil
+}
+
+func hasExpiringSlot(install *packaging.PackageInstall) bool {
+	for _, slot := range install.Spec.Slots {
+		if slot.TTL != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func register(ctx context.Context, m manager.Manager, options Options) error {

@@ -11,6 +11,13 @@ import (
 
 // check refuses slots that would block the whole install.
 func (e *Editor) check(ctx context.Context, install *packaging.PackageInstall) error {
+	// Only the catalog knows whether a slot's version exists, and fits.
+	for _, slot := range install.Spec.Slots {
+		if slot.Version != "" {
+			_, err := e.pipeline.Resolve(ctx, install)
+			return err
+		}
+	}
 	app, err := e.app(ctx, install)
 	if err != nil {
 		return fmt.Errorf("the slot cannot be checked against the package's steps: %w", err)

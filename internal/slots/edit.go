@@ -1,6 +1,8 @@
 // Package slots changes the slots of a live install.
 //
 //	edit.go, check.go  one slot is set or removed, and the rest is left as it is
+//	change.go          what a `slot set` keeps and drops
+//	promote.go         a slot becomes the install
 //	status.go          how each slot fares
 //	previews.go        which pull requests get a slot
 //	forge/             the servers that have those
@@ -60,12 +62,14 @@ func (e *Editor) Install(ctx context.Context) (*packaging.PackageInstall, error)
 	return install, nil
 }
 
-// Set adds a slot, or replaces its values. It returns the install's new generation.
-func (e *Editor) Set(ctx context.Context, name string, slot kappctrl.Slot) (generation int64, err error) {
+// Set adds a slot, or changes it. It returns the install's new generation, and the names of what the slot had and no longer has.
+func (e *Editor) Set(ctx context.Context, name string, change Change) (generation int64, dropped []string, err error) {
 	if err := steps.CheckSlotName(name); err != nil {
-		return 0, err
+		return 0, nil, err
 	}
-	return e.edit(ctx, func(install *packaging.PackageInstall) ([]operation, error) {
+	generation, err = e.edit(ctx, func(install *packaging.PackageInstall) ([]operation, error) {
+		var slot kappctrl.Slot
+		slot, dropped = change.applyTo(install.Spec.Slots[name])
 		if install.Spec.Slots == nil {
 			install.Spec.Slots = map[string]kappctrl.Slot{name: slot}
 			return []operation{{Op: "add", Path: "/spec/slots", Value: install.Spec.Slots}}, e.check(ctx, install)
@@ -73,6 +77,7 @@ func (e *Editor) Set(ctx context.Context, name string, slot kappctrl.Slot) (gene
 		install.Spec.Slots[name] = slot
 		return []operation{{Op: "add", Path: pointerTo(name), Value: slot}}, e.check(ctx, install)
 	})
+	return generation, dropped, err
 }
 
 // MissingError says that an install has no such slot.

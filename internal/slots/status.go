@@ -17,12 +17,22 @@ import (
 // List returns the default slot and then the others by name, as the controller last saw them.
 func List(install *packaging.PackageInstall) []kappctrl.SlotStatus {
 	var all []kappctrl.SlotStatus
-	for _, name := range append([]string{kappctrl.DefaultSlot}, slices.Sorted(maps.Keys(install.Spec.Slots))...) {
+	names := slices.Collect(maps.Keys(install.Spec.Slots))
+	// The previews of pull requests are in the status alone.
+	for _, status := range install.Status.Slots {
+		if status.Name != kappctrl.DefaultSlot && install.Spec.Previews != nil {
+			names = append(names, status.Name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range append([]string{kappctrl.DefaultSlot}, slices.Compact(names)...) {
 		status, ok := statusOf(install, name)
 		if !ok {
 			status = kappctrl.SlotStatus{Name: name, Slug: steps.Slug(name), State: kappctrl.SlotProgressing, Message: "not applied yet"}
 			if name == kappctrl.DefaultSlot {
-				status.State, status.Message = stateOf(install), install.Status.UsefulErrorMessage
+				status.State = stateOf(install)
+				status.Message = install.Status.UsefulErrorMessage
+				status.Version = install.Status.Version
 			}
 		}
 		all = append(all, status)
@@ -59,7 +69,8 @@ func (e *Editor) Wait(ctx context.Context, name string, generation int64) error 
 	for {
 		install, err := e.Install(ctx)
 		if err == nil && install.Status.ObservedGeneration >= generation {
-			if awaited, err = verdict(install, name); awaited == "" && err == nil {
+			awaited, err = verdict(install, name)
+			if awaited == "" && err == nil {
 				return nil
 			}
 		}
@@ -86,7 +97,9 @@ func verdict(install *packaging.PackageInstall, name string) (awaited string, er
 	case state != kappctrl.SlotReady:
 		// Until then the slots' states may be those of an earlier generation.
 		return cmp.Or(install.Status.Condition(kappctrl.Ready).Message, atWork), nil
-	case wanted && status.State == kappctrl.SlotFailed:
+	case name == kappctrl.DefaultSlot:
+		return "", nil
+	case wanted && (status.State == kappctrl.SlotFailed || status.State == kappctrl.SlotExpired):
 		return "", errors.New(status.Message)
 	case wanted && status.State == kappctrl.SlotReady, !wanted && !reported:
 		return "", nil

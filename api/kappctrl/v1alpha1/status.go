@@ -124,13 +124,21 @@ type SlotStatus struct {
 	Name string `json:"name"`
 	// The value of the berth.dev/slot label on the slot's objects.
 	Slug string `json:"slug,omitempty"`
-	// Ready, Progressing or Failed. A slot that failed to render keeps its last good objects.
+	// Ready, Progressing, Failed or Expired. A slot that failed to render keeps its last good objects.
 	State SlotState `json:"state"`
 	// The error, or what is awaited.
 	Message string `json:"message,omitempty"`
 	// How many objects the slot has in the cluster.
 	// +optional
 	Objects int `json:"objects"`
+	// The URL of the first host that the slot's Ingresses or routes name.
+	Address string `json:"address,omitempty"`
+	// The version of the package, or the git ref, that the slot runs.
+	Version string `json:"version,omitempty"`
+	// When the slot's entry in the spec last changed. Its ttl counts from then.
+	ChangedAt *metav1.Time `json:"changedAt,omitempty"`
+	// Identifies that entry.
+	Digest string `json:"digest,omitempty"`
 }
 
 // SlotState is how a slot fares.
@@ -141,6 +149,8 @@ const (
 	SlotReady       SlotState = "Ready"
 	SlotProgressing SlotState = "Progressing"
 	SlotFailed      SlotState = "Failed"
+	// SlotExpired is the state of a slot that the spec still has, and whose ttl has run out.
+	SlotExpired SlotState = "Expired"
 )
 
 // StageStatus is the outcome of one stage of a sync.

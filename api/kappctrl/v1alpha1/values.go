@@ -20,6 +20,8 @@ type ValuesSource struct {
 	// Values written in place.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Inline *runtime.RawExtension `json:"inline,omitempty"`
+	// Gives a chart the whole numbers of inline as integers, as Helm's --set does. From a values file it gets floats.
+	Integers bool `json:"integers,omitempty"`
 
 	// Takes only the contents of this top-level key.
 	Under string `json:"under,omitempty"`
@@ -57,6 +59,8 @@ type Values struct {
 	// Values written in place.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Inline *runtime.RawExtension `json:"inline,omitempty"`
+	// Gives a chart the whole numbers of inline as integers, as Helm's --set does. From a values file it gets floats.
+	Integers bool `json:"integers,omitempty"`
 	// The steps that get the values, by name or by index from 0. The default
 	// is the first step that takes values.
 	TemplateSteps []StepRef `json:"templateSteps,omitempty"`
@@ -94,7 +98,7 @@ func (r *StepRef) UnmarshalJSON(data []byte) error {
 
 // Source returns where the values come from.
 func (v Values) Source() ValuesSource {
-	return ValuesSource{SecretRef: v.SecretRef, ConfigMapRef: v.ConfigMapRef, Inline: v.Inline}
+	return ValuesSource{SecretRef: v.SecretRef, ConfigMapRef: v.ConfigMapRef, Inline: v.Inline, Integers: v.Integers}
 }
 
 // ValuesSchema describes a package's values.

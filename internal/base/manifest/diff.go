@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -12,19 +13,35 @@ import (
 // Differences returns the paths of the fields in which two documents differ,
 // in order. It never returns a value, so its result is safe to show.
 func Differences(a, b Document) []string {
+	var paths []string
+	for _, difference := range Compare(a, b) {
+		paths = append(paths, difference.Path)
+	}
+	return paths
+}
+
+// Difference is one field in which two documents differ.
+type Difference struct {
+	Path string
+	// Before and After are the values as text, and empty where there is none. They may be secret.
+	Before, After string
+}
+
+// Compare is Differences with the values.
+func Compare(a, b Document) []Difference {
 	if bytes.Equal(a.Text, b.Text) {
 		return nil
 	}
 	left, leftErr := a.Unstructured()
 	right, rightErr := b.Unstructured()
 	if leftErr != nil || rightErr != nil {
-		return []string{"."}
+		return []Difference{{Path: "."}}
 	}
 	return differences("", left.Object, right.Object)
 }
 
 // differences walks two parsed values side by side.
-func differences(path string, left, right any) []string {
+func differences(path string, left, right any) []Difference {
 	leftMap, leftIsMap := left.(map[string]any)
 	rightMap, rightIsMap := right.(map[string]any)
 	// A map that one side lacks is reported by its fields.
@@ -40,28 +57,35 @@ func differences(path string, left, right any) []string {
 	if reflect.DeepEqual(left, right) {
 		return nil
 	}
-	return []string{path}
+	return []Difference{{Path: path, Before: textOf(left), After: textOf(right)}}
 }
 
-func mapDifferences(path string, left, right map[string]any) []string {
+func textOf(value any) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+func mapDifferences(path string, left, right map[string]any) []Difference {
 	keys := slices.Collect(maps.Keys(left))
 	keys = slices.AppendSeq(keys, maps.Keys(right))
 	slices.Sort(keys)
-	var paths []string
+	var found []Difference
 	for _, key := range slices.Compact(keys) {
-		paths = append(paths, differences(childPath(path, key), left[key], right[key])...)
+		found = append(found, differences(childPath(path, key), left[key], right[key])...)
 	}
-	return paths
+	return found
 }
 
 // listDifferences takes two lists of one length.
-func listDifferences(path string, left, right []any) []string {
-	var paths []string
+func listDifferences(path string, left, right []any) []Difference {
+	var found []Difference
 	for i := range left {
 		itemPath := path + "[" + strconv.Itoa(i) + "]"
-		paths = append(paths, differences(itemPath, left[i], right[i])...)
+		found = append(found, differences(itemPath, left[i], right[i])...)
 	}
-	return paths
+	return found
 }
 
 func childPath(path, key string) string {

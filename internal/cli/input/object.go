@@ -67,7 +67,7 @@ func (r *reader) object(file string, node *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	return r.add(object, kind, seenObject{fmt.Sprintf("%s:%d", file, node.Line), content}, node)
+	return r.add(object, kind, document{file: file, node: node, content: content})
 }
 
 // namespaceAnnotations reads all that matters of a Namespace, which can hide the global packages.
@@ -127,12 +127,8 @@ func decode(node *yaml.Node, object metav1.Object) ([]byte, error) {
 	return data, nil
 }
 
-type seenObject struct {
-	position string
-	content  []byte
-}
-
-func (r *reader) add(object metav1.Object, kind string, this seenObject, node *yaml.Node) error {
+func (r *reader) add(object metav1.Object, kind string, this document) error {
+	node := this.node
 	pkg, isPackage := object.(*datapackaging.Package)
 	if _, isMetadata := object.(*datapackaging.PackageMetadata); !isPackage && !isMetadata {
 		object.SetNamespace(cmp.Or(object.GetNamespace(), r.namespace))
@@ -147,18 +143,18 @@ func (r *reader) add(object metav1.Object, kind string, this seenObject, node *y
 		return faultAt(node, "this %s has no metadata.name", kind)
 	}
 	id := fmt.Sprintf("%s %s", kind, strings.TrimPrefix(object.GetNamespace()+"/"+name, "/"))
-	if first, seen := r.seen[id]; seen && bytes.Equal(first.content, this.content) {
+	if first, seen := r.set.documents[id]; seen && bytes.Equal(first.content, this.content) {
 		return nil
 	} else if seen {
-		return faultAt(node, "%s is given twice, differently; remove this one or the one at %s", id, first.position)
+		return faultAt(node, "%s is given twice, differently; remove this one or the one at %s", id, first.position())
 	}
-	r.seen[id] = this
+	r.set.documents[id] = this
 
 	switch set := r.set; object := object.(type) {
 	case *kappctrl.App:
-		set.Targets = append(set.Targets, Target{App: object, Position: this.position})
+		set.Targets = append(set.Targets, Target{App: object, Position: this.position()})
 	case *packaging.PackageInstall:
-		set.Targets = append(set.Targets, Target{Install: object, Position: this.position})
+		set.Targets = append(set.Targets, Target{Install: object, Position: this.position()})
 	case *packaging.PackageRepository:
 		set.Repositories = append(set.Repositories, *object)
 	case *datapackaging.Package:

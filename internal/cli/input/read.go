@@ -20,7 +20,7 @@ const Stdin = "-"
 // Read reads files, folders and standard input. An object that names no
 // namespace lands in namespace, except a package, which every install then sees.
 func Read(names []string, stdin io.Reader, namespace string) (*Set, error) {
-	r := reader{set: newSet(), namespace: namespace, seen: map[string]seenObject{}}
+	r := reader{set: newSet(), namespace: namespace}
 	for _, name := range names {
 		var err error
 		if name == Stdin {
@@ -38,7 +38,6 @@ func Read(names []string, stdin io.Reader, namespace string) (*Set, error) {
 type reader struct {
 	set       *Set
 	namespace string
-	seen      map[string]seenObject
 }
 
 // path reads a file, or the YAML and JSON files directly in a folder, as kubectl does.

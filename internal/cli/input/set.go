@@ -24,6 +24,8 @@ type Set struct {
 	Warnings   []string
 
 	data map[string]map[references.Key]references.Data
+	// documents are by ID, such as "Secret demo/values".
+	documents map[string]document
 }
 
 // Target is an App or a PackageInstall.
@@ -35,7 +37,11 @@ type Target struct {
 }
 
 func newSet() *Set {
-	return &Set{Namespaces: map[string]map[string]string{}, data: map[string]map[references.Key]references.Data{}}
+	return &Set{
+		Namespaces: map[string]map[string]string{},
+		data:       map[string]map[references.Key]references.Data{},
+		documents:  map[string]document{},
+	}
 }
 
 // Store returns those of the Secrets and ConfigMaps that spec names which were read.

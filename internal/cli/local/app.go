@@ -24,6 +24,7 @@ func (p *Plan) renderApp(ctx context.Context, app *App) error {
 		Fields:     app.Inputs.Fields,
 		Flags:      app.Inputs.Flags,
 		Regenerate: p.request.Regenerate,
+		Generated:  app.Generated,
 		// A person who runs the command asks for these inputs, whatever became of them before.
 		RetryRejected: true,
 		Trace:         p.request.Trace,

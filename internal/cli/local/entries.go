@@ -24,7 +24,8 @@ func InlineValues(request Request) (entries []kappctrl.Values, err error) {
 			if err != nil {
 				return nil, yamldoc.In(flag.Name, err)
 			}
-			entries = append(entries, kappctrl.Values{Inline: &runtime.RawExtension{Raw: data}, TemplateSteps: flag.steps()})
+			inline := &runtime.RawExtension{Raw: data}
+			entries = append(entries, kappctrl.Values{Inline: inline, Integers: flag.Assignment != "", TemplateSteps: flag.steps()})
 		}
 	}
 	return entries, nil

@@ -11,6 +11,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -63,6 +64,8 @@ type Request struct {
 	Timeout time.Duration
 	// Trace records each render. Repeat renders twice, and warns of a difference.
 	Trace, Repeat bool
+	// MayBeEmpty makes it no error that the inputs hold nothing to render.
+	MayBeEmpty bool
 }
 
 // App is one thing to render, before and after.
@@ -75,6 +78,9 @@ type App struct {
 	Install *packaging.PackageInstall
 	Package *datapackaging.Package
 
+	// Generated gives a render with no cluster the generated values of another.
+	Generated render.Memo
+
 	// Inputs.App is always set. The rest is set by Render.
 	Inputs  render.Inputs
 	Fetched []fetch.Fetched
@@ -86,6 +92,9 @@ type App struct {
 	// Warnings has those of every phase, Result's among them.
 	Warnings []string
 }
+
+// Rendered reports whether there is an App, and it has its objects.
+func (a *App) Rendered() bool { return a != nil && a.Build != nil && a.Build.Revision != nil }
 
 // Plan is the Apps that a request describes, in the order of its files.
 type Plan struct {
@@ -114,6 +123,13 @@ func (p *Plan) Warnings() []string {
 
 // Render fetches and renders every App, several at a time. The error is that of the first App that fails.
 func (p *Plan) Render(ctx context.Context) error {
+	return cmp.Or(p.renderAll(ctx, true)...)
+}
+
+// RenderEach is Render, but goes on past a failure. It returns each App's error, or nil.
+func (p *Plan) RenderEach(ctx context.Context) []error { return p.renderAll(ctx, false) }
+
+func (p *Plan) renderAll(ctx context.Context, stopAtFailure bool) []error {
 	ctx, stop := guardMemory(ctx)
 	defer stop()
 	errs := make([]error, len(p.Apps))
@@ -121,21 +137,18 @@ func (p *Plan) Render(ctx context.Context) error {
 	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i, app := range p.Apps {
-		if failed.Err() != nil {
+		if stopAtFailure && failed.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			errs[i] = p.renderApp(ctx, app)
+			if err := p.renderApp(ctx, app); err != nil {
+				errs[i] = app.fault(p.withRemedy(app, err))
+			}
 			return errs[i]
 		})
 	}
 	_ = group.Wait()
-	for i, err := range errs {
-		if err != nil {
-			return p.Apps[i].fault(p.withRemedy(p.Apps[i], err))
-		}
-	}
-	return nil
+	return errs
 }
 
 func (a *App) fault(err error) error {

@@ -80,7 +80,7 @@ func (p *Plan) addTargets(ctx context.Context) (err error) {
 	if p.request.Name != "" {
 		p.warnings = append(p.warnings, "--name is ignored, because the Apps and installs have names of their own")
 	}
-	if len(p.Apps) == 0 {
+	if len(p.Apps) == 0 && !p.request.MayBeEmpty {
 		return errors.New("nothing to render: the input holds no App, PackageInstall or Package")
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/base/suggest"
+	"berth.dev/berth/internal/packaging/pipeline"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
 
@@ -26,8 +27,9 @@ func (p *Plan) FindSlot(name string) (string, error) {
 }
 
 // Objects returns a rendered App's objects, or only those of the slot with a slug.
-func (a *App) Objects(slug string) manifest.Stream {
-	return slices.DeleteFunc(slices.Clone(a.Build.Revision.Objects), func(doc manifest.Document) bool {
+func (a *App) Objects(slug string) (manifest.Stream, error) {
+	objects, err := pipeline.WithAllTraffic(a.Build.Revision)
+	return slices.DeleteFunc(slices.Clone(objects), func(doc manifest.Document) bool {
 		return slug != "" && doc.Slot() != slug
-	})
+	}), err
 }

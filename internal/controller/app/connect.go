@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/cluster"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/references"
@@ -59,8 +60,9 @@ func (s *appSync) isDue(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	s.expired = catalog.ExpiredSlots(s.app, time.Now())
 	// Templates can read labels and annotations, which do not raise the generation.
-	s.inputs = inventory.Digest(fmt.Sprint(s.app.Generation, s.app.Labels, s.app.Annotations, s.notices.Load()), versions)
+	s.inputs = inventory.Digest(fmt.Sprint(s.app.Generation, s.app.Labels, s.app.Annotations, s.notices.Load(), s.expired), versions)
 	s.period = settings.AppPeriod(s.app.Spec.SyncPeriod)
 	return s.schedule.Due(s.inputs), nil
 }

@@ -86,13 +86,22 @@ func (s *appSync) canRepair() bool {
 // converge applies what is due of the current revision, sets the outcome, and returns
 // how each slot stands. With the revision applied and no drift it makes no request.
 func (s *appSync) converge(ctx context.Context, retry bool) ([]deploy.SlotStatus, error) {
+	slots, err := s.convergeOnce(ctx, retry)
+	if err != nil || !s.target.ShiftTraffic(slots) {
+		return slots, err
+	}
+	// A canary has become ready, or is no longer so.
+	return s.convergeOnce(ctx, false)
+}
+
+func (s *appSync) convergeOnce(ctx context.Context, retry bool) ([]deploy.SlotStatus, error) {
 	started := time.Now()
 	defer s.Metrics.Observe("deploy", started)
 	current := s.target.Head
 	if current == nil {
 		return nil, pipeline.ErrNoRevision
 	}
-	applied := s.target.Current(s.deployed.Inventory, current.Digest)
+	applied := s.target.Applied(s.deployed.Inventory, current)
 	if applied && !retry {
 		result, err := s.target.Check(ctx, s.deployed.Inventory)
 		if err != nil || len(result.Drifted()) == 0 {
@@ -102,7 +111,8 @@ func (s *appSync) converge(ctx context.Context, retry bool) ([]deploy.SlotStatus
 			return s.postponeRepair(ctx, started, result)
 		}
 	}
-	wasReady := s.deployed.Inventory.Digest == current.Digest && s.status.Is(kappctrl.Ready)
+	shiftsTraffic := !applied && s.target.Current(s.deployed.Inventory, current.Digest)
+	wasReady := !shiftsTraffic && s.deployed.Inventory.Digest == current.Digest && s.status.Is(kappctrl.Ready)
 	result, err := s.apply(ctx, retry)
 	if errors.Is(err, pipeline.ErrNoRevision) {
 		return nil, err
@@ -122,7 +132,7 @@ func (s *appSync) apply(ctx context.Context, retry bool) (deploy.Result, error) 
 	if err != nil {
 		return deploy.Result{Inventory: s.deployed.Inventory}, err
 	}
-	desired := pipeline.Desired(current)
+	desired := s.target.Desired(current)
 	desired.Retry = retry
 	return s.target.Sync(ctx, s.deployed.Inventory, desired)
 }

@@ -87,8 +87,8 @@ func recurs(err error) bool {
 
 // commit stores a revision, unless deploy refuses it as a whole. The one before it then stays current, and is still repaired.
 func (s *appSync) commit(ctx context.Context, next *revision.Revision) error {
-	if !s.target.Current(s.deployed.Inventory, next.Digest) {
-		desired := pipeline.Desired(next)
+	if !s.target.Applied(s.deployed.Inventory, next.Head()) {
+		desired := s.target.Desired(next)
 		desired.Retry = s.kicked
 		plan, err := s.target.Plan(ctx, s.deployed.Inventory, desired)
 		if err != nil {

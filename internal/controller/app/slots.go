@@ -9,8 +9,6 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/packaging/deploy"
-	"berth.dev/berth/internal/packaging/pipeline"
-	"berth.dev/berth/internal/packaging/render/steps"
 )
 
 // judgeSlots fails the slots that have run out of time, and records each slot's
@@ -89,32 +87,4 @@ func (s *appSync) await(slot *deploy.SlotStatus, waited time.Duration) {
 // pollAfter slows down as a wait goes on. Polls cover what no watch reports, and cost no request where one does.
 func pollAfter(waited, shortest time.Duration) time.Duration {
 	return max(min(waited/4, 15*time.Second), shortest, 100*time.Millisecond)
-}
-
-func (s *appSync) slotStatuses(slots []deploy.SlotStatus, result deploy.Result) []kappctrl.SlotStatus {
-	if len(slots) == 1 && len(s.app.Spec.Slots) == 0 {
-		return nil
-	}
-	objects := map[string]int{}
-	for i := range result.Inventory.Entries {
-		if entry := &result.Inventory.Entries[i]; entry.UID != "" {
-			objects[entry.Slot]++
-		}
-	}
-	rolledBack := pipeline.RolledBack(s.target.Head)
-	var statuses []kappctrl.SlotStatus
-	for _, slot := range slots {
-		if firstError, found := rolledBack[slot.Name]; found {
-			slot.State = deploy.Failed
-			slot.Message = "rolled back: " + firstError
-		}
-		statuses = append(statuses, kappctrl.SlotStatus{
-			Name:    slot.Name,
-			Slug:    steps.Slug(slot.Name),
-			State:   kappctrl.SlotState(slot.State),
-			Message: report.SlotMessage(slot.Message),
-			Objects: objects[slot.Name],
-		})
-	}
-	return statuses
 }

@@ -27,6 +27,8 @@ type appSync struct {
 	// inputs identifies the App and the versions of what it reads, and period is the time between its syncs.
 	inputs string
 	period time.Duration
+	// expired names the slots whose ttl has run out.
+	expired []string
 	// synced is true if this reconcile holds a sync, and is not only a look at the objects.
 	synced bool
 
@@ -115,6 +117,9 @@ func (s *appSync) finish(ctx context.Context, last state) (reconcile.Result, err
 	// An App that has not even connected has nothing to do until a watch wakes it.
 	if s.target == nil && last == waiting {
 		return reconcile.Result{}, nil
+	}
+	if left := s.untilExpiry(); left > 0 && last != waiting && (s.poll == 0 || left < s.poll) {
+		s.poll = left
 	}
 	return s.schedule.Result(s.poll), nil
 }

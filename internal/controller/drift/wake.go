@@ -1,6 +1,8 @@
 package drift
 
 import (
+	"slices"
+
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/deploy/health"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
@@ -23,7 +25,9 @@ func (w *Watcher) check(a *app, id manifest.ID) {
 		return
 	}
 	seen, known := w.observe(entry)
-	if known && needsAttention(entry, seen) {
+	// Traffic must leave a canary as soon as it is no longer healthy.
+	carriesTraffic := slices.Contains(a.inventory.Canaries, entry.Slot)
+	if known && (needsAttention(entry, seen) || carriesTraffic && entry.Stale(seen)) {
 		w.wake(a.name)
 	}
 }

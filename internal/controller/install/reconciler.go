@@ -1,5 +1,5 @@
 // Package install keeps an App for each PackageInstall, and reports the App's
-// state on the install. It never writes an install's spec.
+// state on the install. It writes an install's spec only to remove a slot that has expired.
 package install
 
 import (
@@ -108,6 +108,7 @@ func (s *installSync) run(ctx context.Context) (reconcile.Result, error) {
 	switch {
 	case err == nil:
 		s.mirror()
+		err = s.removeExpiredSlots(ctx)
 	case errors.Is(err, errLoading), errors.Is(err, errAppChanged):
 		return reconcile.Result{RequeueAfter: loadingPoll}, nil
 	case errors.As(err, &fault) && fault.reason == pipeline.NoVersionSelected && s.app == nil && schedule.GraceLeft(s.install) > 0:

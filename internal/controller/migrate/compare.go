@@ -98,5 +98,5 @@ func (m Migration) diff(ctx context.Context, target *pipeline.Target) (*deploy.P
 	if err != nil {
 		return nil, err
 	}
-	return target.Diff(ctx, target.Deployed.Inventory, pipeline.Desired(build.Revision))
+	return target.Diff(ctx, target.Deployed.Inventory, target.Desired(build.Revision))
 }

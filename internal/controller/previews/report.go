@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
@@ -17,6 +18,8 @@ import (
 type progress struct {
 	sha   string
 	state forge.State
+	// address is where the preview answers, once that is known.
+	address string
 }
 
 // removed is the state of a preview that has gone. It is no commit status.
@@ -63,6 +66,8 @@ func (m *memory) report(ctx context.Context, app *kappctrl.App) {
 	}
 }
 
+var plainAddress = regexp.MustCompile(`^https?://[a-z0-9.-]+$`)
+
 // progressOf reads a preview's state from its App's status.
 func progressOf(app *kappctrl.App, pull kappctrl.PullRequest, before progress) progress {
 	now := progress{sha: pull.SHA, state: forge.Pending}
@@ -82,6 +87,10 @@ func progressOf(app *kappctrl.App, pull kappctrl.PullRequest, before progress) p
 		if slot.Name != slots.PreviewName(pull.Number) {
 			continue
 		}
+		// A branch's name may be a part of the host.
+		if plainAddress.MatchString(slot.Address) {
+			now.address = slot.Address
+		}
 		switch slot.State {
 		case kappctrl.SlotReady:
 			now.state = forge.Success
@@ -95,6 +104,9 @@ func progressOf(app *kappctrl.App, pull kappctrl.PullRequest, before progress) p
 func (m *memory) tell(ctx context.Context, app *kappctrl.App, number int64, now progress) error {
 	name := app.Namespace + "/" + app.Name
 	text := fmt.Sprintf("**%s.**\n\n| Install | Slot | Commit |\n|---|---|---|\n| `%s` | `%s` | %s |\n", descriptions[now.state], name, slots.PreviewName(number), now.sha)
+	if now.address != "" {
+		text += "\nIt is at <" + now.address + ">.\n"
+	}
 	if now.state == forge.Failure {
 		text += fmt.Sprintf("\nFor the cause, run `berth status --name %s -n %s`.\n", app.Name, app.Namespace)
 	}
@@ -103,6 +115,6 @@ func (m *memory) tell(ctx context.Context, app *kappctrl.App, number int64, now 
 		return err
 	}
 	// A token may be allowed one of the two and not the other.
-	status := forge.Status{Name: "berth/" + name, State: now.state, Description: descriptions[now.state]}
+	status := forge.Status{Name: "berth/" + name, State: now.state, Description: descriptions[now.state], URL: now.address}
 	return errors.Join(err, m.client.SetStatus(ctx, now.sha, status))
 }

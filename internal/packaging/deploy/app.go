@@ -99,6 +99,8 @@ type Desired struct {
 	Retry bool
 	// Rollback says that the revision is an earlier one. No CustomResourceDefinition is then removed or taken back.
 	Rollback bool
+	// Canaries names the slots that the objects' routes send traffic to. The inventory records them.
+	Canaries []string
 	// FollowsOthers tells DryRun that other Apps will be applied first, and may bring a kind or a namespace that is missing.
 	FollowsOthers bool
 }

@@ -88,6 +88,7 @@ func (r *rollout) recordProgress(ctx context.Context) error {
 func (r *rollout) snapshot(advanced bool) *inventory.Inventory {
 	next := r.withEntries()
 	next.Digest = r.desired.Digest
+	next.Canaries = r.desired.Canaries
 	next.Options = r.optionsDigest()
 	if advanced {
 		next.Changed = time.Now().UTC().Truncate(time.Second)

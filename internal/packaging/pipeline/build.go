@@ -27,6 +27,8 @@ type Request struct {
 	Flags  map[string]render.Flag
 	// Regenerate names the Secrets that are to get new generated values.
 	Regenerate []string
+	// Generated has the generated values to keep where there is no Target, whose revision would have them.
+	Generated render.Memo
 	// RetryRejected deploys the inputs even if a rollback has rejected them.
 	RetryRejected bool
 	// Trace records how each step ran. Every step then runs, even if its output could be reused.
@@ -56,7 +58,7 @@ type Build struct {
 // Prepare gathers the inputs of a render.
 func (p *Pipeline) Prepare(request Request, fetched *Fetched) (*Build, error) {
 	app := request.App
-	spec, err := catalog.ExpandSlots(app.Spec)
+	spec, err := catalog.ExpandSlots(withoutExpiredSlots(app))
 	if err != nil {
 		return nil, err
 	}
@@ -68,11 +70,13 @@ func (p *Pipeline) Prepare(request Request, fetched *Fetched) (*Build, error) {
 		// A worker has no use for the status, which can be large.
 		App:                  &kappctrl.App{TypeMeta: app.TypeMeta, ObjectMeta: app.ObjectMeta, Spec: spec},
 		Files:                fetched.Files,
+		SlotSources:          fetched.slotSources,
 		Store:                fetched.Store,
 		Cluster:              facts,
 		HasCluster:           request.Target != nil,
 		Fields:               request.Fields,
 		Flags:                request.Flags,
+		Memo:                 request.Generated,
 		Regenerate:           slices.Concat(request.Regenerate, annotatedSecrets(app, request.Target.current())),
 		TolerateSlotFailures: p.TolerateSlotFailures,
 		Trace:                request.Trace,

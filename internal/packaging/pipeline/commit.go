@@ -15,11 +15,6 @@ import (
 	"berth.dev/berth/internal/packaging/deploy/revision"
 )
 
-// Desired returns a revision as deploy takes it.
-func Desired(r *revision.Revision) deploy.Desired {
-	return deploy.Desired{Revision: *r, Rollback: r.Record.Rollback != nil}
-}
-
 // IsStale reports whether an error means that someone else has deployed the App meanwhile. Load it again.
 func IsStale(err error) bool {
 	return errors.Is(err, inventory.ErrStale) || errors.Is(err, revision.ErrTaken)

@@ -21,6 +21,8 @@ type Deployed struct {
 	// refusal says why revisions are not being stored, if they are not.
 	refusal string
 
+	// readyCanaries names the canaries that were last seen ready.
+	readyCanaries []string
 	// latest is the highest number in the history.
 	latest int
 	// storage says whether the current revision is in the cluster.
@@ -89,8 +91,12 @@ func (t *Target) LoadInventory(ctx context.Context) error {
 	t.Deployed = &Deployed{}
 	t.revision = nil
 	inv, err := t.App.Inventory(ctx)
+	if err != nil {
+		return err
+	}
 	t.Deployed.Inventory = inv
-	return err
+	t.readyCanaries = inv.Canaries
+	return nil
 }
 
 func (t *Target) loadCurrent(ctx context.Context) error {

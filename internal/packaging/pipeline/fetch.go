@@ -14,6 +14,7 @@ import (
 	"berth.dev/berth/internal/packaging/deploy/revision"
 	"berth.dev/berth/internal/packaging/fetch"
 	"berth.dev/berth/internal/packaging/references"
+	"berth.dev/berth/internal/packaging/render"
 )
 
 // Fetched is a resource's files, with the Secrets and ConfigMaps that it names.
@@ -23,6 +24,8 @@ type Fetched struct {
 
 	spec    kappctrl.AppSpec
 	fetcher *fetch.Fetcher
+	// slotSources says where in Files each slot's own are. It is empty if no slot has any.
+	slotSources map[string]render.SlotSource
 	// knownTags gives what the current revision's tags point at now, and knownTagsErr why that is not known.
 	knownTags    map[string]string
 	knownTagsErr error
@@ -62,7 +65,11 @@ func (p *Pipeline) Fetch(ctx context.Context, namespace string, spec kappctrl.Ap
 	if err != nil {
 		return nil, err
 	}
-	return &Fetched{Result: result, Store: store, spec: spec, fetcher: settings.Fetcher}, nil
+	fetched := &Fetched{Result: result, Store: store, spec: spec, fetcher: settings.Fetcher}
+	if err := fetched.fetchForSlots(ctx); err != nil {
+		return nil, err
+	}
+	return fetched, nil
 }
 
 // ResolveKnownTags looks up the tags that the current revision used, since they

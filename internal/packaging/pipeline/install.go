@@ -45,11 +45,18 @@ func (p *Pipeline) Resolve(ctx context.Context, install *packaging.PackageInstal
 	if err != nil {
 		return Resolved{}, err
 	}
-	picked, err := p.selectPackage(ctx, install)
+	offer, err := p.offerFor(ctx, install)
+	if err != nil {
+		return Resolved{}, err
+	}
+	picked, err := p.selectPackage(ctx, install, offer)
 	if err != nil {
 		return Resolved{}, err
 	}
 	built, warnings, err := catalog.BuildApp(install, picked)
+	if err == nil {
+		err = catalog.ResolveSlots(built, install, offer.packages, offer.kubeVersion)
+	}
 	if err != nil {
 		return Resolved{}, &InstallError{Reason: InvalidInstall, error: err}
 	}
@@ -66,6 +73,7 @@ func (p *Pipeline) Identify(ctx context.Context, app *kappctrl.App) error {
 	live, err := p.Reader.App(ctx, nameOf(app))
 	if live != nil {
 		app.UID = live.UID
+		app.Status = live.Status
 		app.Spec.Slots = withLiveSlots(app.Spec.Slots, live, live.Spec.Slots)
 		app.Spec.Slots = withPreviews(app.Spec, live)
 	}
@@ -112,20 +120,28 @@ func (p *Pipeline) VisibleNamespaces(ctx context.Context, namespace string) ([]s
 	return catalog.VisibleNamespaces(namespace, annotations, p.GlobalNamespace(ctx)), err
 }
 
-func (p *Pipeline) selectPackage(ctx context.Context, install *packaging.PackageInstall) (*datapackaging.Package, error) {
+// offer is what an install can choose from.
+type offer struct {
+	packages []datapackaging.Package
+	// kubeVersion is empty if no package cares.
+	kubeVersion string
+}
+
+func (p *Pipeline) offerFor(ctx context.Context, install *packaging.PackageInstall) (offer, error) {
 	namespaces, err := p.VisibleNamespaces(ctx, install.Namespace)
 	if err != nil {
-		return nil, err
+		return offer{}, err
 	}
 	packages, err := p.Reader.Packages(ctx, namespaces, install.RefName())
 	if err != nil {
-		return nil, err
+		return offer{}, err
 	}
 	kubeVersion, err := p.kubeVersionFor(ctx, install, packages)
-	if err != nil {
-		return nil, err
-	}
-	picked, err := catalog.Select(install, packages, kubeVersion)
+	return offer{packages: packages, kubeVersion: kubeVersion}, err
+}
+
+func (p *Pipeline) selectPackage(ctx context.Context, install *packaging.PackageInstall, from offer) (*datapackaging.Package, error) {
+	picked, err := catalog.Select(install, from.packages, from.kubeVersion)
 	downgrade, isDowngrade := errors.AsType[*catalog.DowngradeError](err)
 	if isDowngrade && downgrade.Asked && p.hasRun(ctx, install, picked) {
 		return picked, nil

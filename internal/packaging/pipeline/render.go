@@ -148,3 +148,14 @@ func (b *Build) RenderAfresh(ctx context.Context) (render.Result, error) {
 	err := again.renderAnswering(ctx)
 	return again.Result, err
 }
+
+// RenderWithOwnValues runs every step again, with the values that this build generated.
+// What then differs is random in a way that no cluster would keep.
+func (b *Build) RenderWithOwnValues(ctx context.Context) (render.Result, error) {
+	again := *b
+	again.Inputs.Trace = false
+	again.Inputs.Regenerate = nil
+	again.Inputs.Memo = b.Result.Memo.GeneratedOnly()
+	err := again.renderAnswering(ctx)
+	return again.Result, err
+}

@@ -22,7 +22,14 @@ import (
 func (b *Build) makeRevision(previous *revision.Revision) error {
 	next := &revision.Revision{Objects: b.Result.Objects, Masker: b.Result.Masker, Warnings: b.Warnings}
 	for _, slot := range b.Result.Slots {
-		next.Slots = append(next.Slots, revision.Slot{Name: slot.Name, Slug: slot.Slug, Error: slot.Error, Digest: slot.Digest})
+		next.Slots = append(next.Slots, revision.Slot{
+			Name:    slot.Name,
+			Slug:    slot.Slug,
+			Error:   slot.Error,
+			Digest:  slot.Digest,
+			Address: slot.Address,
+			Canary:  (*revision.Canary)(slot.Canary),
+		})
 	}
 	b.Revision = next
 	if b.request.Target == nil {

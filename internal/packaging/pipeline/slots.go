@@ -5,10 +5,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/packaging/catalog"
 )
 
 // SlotFieldManager is that of `berth slot`. It differs from a GitOps tool's, so that tool's apply leaves these slots alone.
@@ -17,10 +19,19 @@ const SlotFieldManager = "berth-slot"
 // adHocManagers add slots that no file declares, as a CI job does.
 var adHocManagers = []string{SlotFieldManager, "kubectl-patch", "kubectl-edit"}
 
+func withoutExpiredSlots(app *kappctrl.App) kappctrl.AppSpec {
+	spec := app.Spec
+	spec.Slots = maps.Clone(spec.Slots)
+	for _, name := range catalog.ExpiredSlots(app, time.Now()) {
+		delete(spec.Slots, name)
+	}
+	return spec
+}
+
 // withLiveSlots returns the slots that a resource will have once its file is
 // applied: those that it declares, and those that a job or a pull request added.
 func withLiveSlots(declared map[string]kappctrl.Slot, live metav1.Object, liveSlots map[string]kappctrl.Slot) map[string]kappctrl.Slot {
-	adHoc := adHocSlots(live)
+	adHoc := AdHocSlots(live)
 	return withSlotsWhere(declared, liveSlots, func(name string, _ kappctrl.Slot) bool { return adHoc[name] })
 }
 
@@ -45,8 +56,8 @@ func withSlotsWhere(declared, live map[string]kappctrl.Slot, keep func(string, k
 	return all
 }
 
-// adHocSlots returns the names of the slots that an ad hoc manager added, and no other manager declares.
-func adHocSlots(live metav1.Object) map[string]bool {
+// AdHocSlots returns the names of the slots that an ad hoc manager added, and no other manager declares.
+func AdHocSlots(live metav1.Object) map[string]bool {
 	adHoc := map[string]bool{}
 	var declared []string
 	for _, entry := range live.GetManagedFields() {

@@ -24,6 +24,11 @@ func References(spec kappctrl.AppSpec) []Key {
 	}
 	for _, slot := range spec.Slots {
 		r.values(slot.Values)
+		if other := slot.Package; other != nil {
+			for _, key := range References(kappctrl.AppSpec{Fetch: other.Fetch, Template: other.Template}) {
+				r[key] = true
+			}
+		}
 	}
 	if spec.ValuesSchema != nil {
 		r.values(spec.ValuesSchema.Values)

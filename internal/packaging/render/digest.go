@@ -28,6 +28,9 @@ func renderedPart(spec kappctrl.AppSpec) kappctrl.AppSpec {
 func (in Inputs) digestOf(spec kappctrl.AppSpec) string {
 	d := newDigest()
 	d.add(spec, in.App.Namespace, in.App.Name, in.Files.Digest())
+	if len(in.SlotSources) > 0 {
+		d.add(in.SlotSources)
+	}
 	for _, step := range spec.Template {
 		d.add(in.App.HelmLifecycle(step))
 	}

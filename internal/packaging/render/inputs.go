@@ -39,6 +39,8 @@ type Inputs struct {
 	App *kappctrl.App
 	// Files are the App's fetches, put together.
 	Files filetree.Tree
+	// SlotSources is empty unless a slot has files of its own. It then has an entry for each such slot and for the default one, by name.
+	SlotSources map[string]SlotSource
 	// Store holds the references.References of the App's spec that exist.
 	Store references.Store
 	// Images gives NAME@sha256:... for tags that an earlier Result listed as unresolved.

@@ -7,6 +7,7 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/manifest"
+	"berth.dev/berth/internal/packaging/render/routing"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
 
@@ -57,6 +58,8 @@ func (j join) ownObjects(slot steps.Slot, stream manifest.Stream) (own manifest.
 		switch {
 		case j.isShared(doc), slices.ContainsFunc(twins, isSame):
 			// The default slot has it.
+		case len(twins) > 0 && slot.Weight != nil && routing.TakesWeights(doc):
+			// The default slot's route carries a canary's traffic.
 		case doc.Name == "": // kapp's Config and its kin have no identity, and take no label
 			own = append(own, doc)
 		case len(twins) > 0:

@@ -7,9 +7,9 @@
 //  2. Each step gets its values (values.go, downward.go). It keeps its last output
 //     if its own inputs are unchanged (reuse.go), and otherwise its engine runs (step.go).
 //  3. Consecutive perSlot steps run once for each slot (slots.go), and their
-//     results are joined (join.go).
-//  4. The output is checked: every document has a kind (result.go), and no slot's
-//     selector matches another's pods (selectors.go).
+//     results are joined (join.go). A slot may have files of its own (ownfiles.go).
+//  4. The output is checked: every document has a kind (result.go), and no slot takes
+//     another's requests (traffic.go) or selects its pods (selectors.go).
 //  5. What the next render needs goes in a Memo (memo.go), which a revision stores (encoding.go).
 //
 // A render never calls the cluster. A step's questions go out in the Result, and
@@ -25,6 +25,7 @@ import (
 	"sync"
 	"time"
 
+	"berth.dev/berth/internal/base/filetree"
 	"berth.dev/berth/internal/base/mask"
 	"berth.dev/berth/internal/packaging/render/facts"
 	"berth.dev/berth/internal/packaging/render/steps"
@@ -38,6 +39,9 @@ type run struct {
 	slots []steps.Slot
 	// failures holds the error of each failed slot, by slug.
 	failures map[string]error
+	// ownFiles has the files of the slots that have their own, by slug.
+	ownFiles map[string]filetree.Tree
+	traffic  traffic
 	// earlier is Inputs.Memo, indexed.
 	earlier memoIndex
 	// isPreview marks a run that only tells a helm step what later steps make of its output.
@@ -103,6 +107,9 @@ func newRun(in Inputs) (*run, error) {
 }
 
 func (r *run) runSteps(ctx context.Context) (flow, error) {
+	if err := r.splitFiles(); err != nil {
+		return flow{}, err
+	}
 	warnings, err := r.checkValues()
 	if err != nil {
 		return flow{}, err
@@ -123,7 +130,10 @@ func (r *run) runSteps(ctx context.Context) (flow, error) {
 		}
 		from = to
 	}
-	return f, r.checkOutput(f)
+	if err := r.checkOutput(f); err != nil {
+		return f, err
+	}
+	return r.checkTraffic(f)
 }
 
 func (r *run) questions() (Result, error) {

@@ -10,6 +10,7 @@ import (
 	"berth.dev/berth/internal/base/mask"
 	"berth.dev/berth/internal/base/yamldoc"
 	"berth.dev/berth/internal/packaging/render/engine"
+	"berth.dev/berth/internal/packaging/render/routing"
 )
 
 // Result is what a render made.
@@ -42,6 +43,10 @@ type SlotResult struct {
 	Name, Slug string
 	// Error is set when the slot failed. Its objects are then absent.
 	Error string
+	// Address is the URL that the slot answers at, if it has one.
+	Address string
+	// Canary is set for a slot that has a weight. Objects has the routes without it; see routing.Split.
+	Canary *routing.Canary
 	// Digest identifies the slot's objects and all that they were made from. It
 	// is empty when a later step could have mixed in other slots' objects.
 	Digest string

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -53,6 +54,9 @@ func (r *run) perSlot(ctx context.Context, input flow, from, to int) (flow, erro
 			if v.err == nil {
 				v.own, v.err = j.ownObjects(slot, v.flow.stream)
 			}
+			if v.err == nil {
+				v.own, v.err = r.lockOwnImages(ctx, v, to)
+			}
 			return nil
 		})
 	}
@@ -70,15 +74,12 @@ func (r *run) perSlot(ctx context.Context, input flow, from, to int) (flow, erro
 
 // chain runs the steps in [from, to) for one slot. The result has the findings of those steps alone.
 func (r *run) chain(ctx context.Context, input flow, from, to int, slot steps.Slot) (flow, error) {
-	f := input
-	f.findings = findings{}
-	for index := from; index < to; index++ {
-		var err error
-		if f, err = r.step(ctx, f, index, slot); err != nil {
-			return f, err
-		}
+	input.findings = findings{}
+	f, err := r.withOwnFiles(ctx, input, from, slot)
+	for index := from; index < to && err == nil; index++ {
+		f, err = r.step(ctx, f, index, slot)
 	}
-	return f, nil
+	return f, err
 }
 
 // gather appends each good slot's own objects to the default slot's stream.
@@ -129,9 +130,11 @@ func (r *run) slotResults(objects manifest.Stream) []SlotResult {
 	for _, doc := range objects {
 		bySlot[doc.Slot()] = append(bySlot[doc.Slot()], doc)
 	}
+	hide := sync.OnceValue(r.masker.Func)
 	results := make([]SlotResult, len(r.slots))
 	for i, slot := range r.slots {
-		results[i] = SlotResult{Name: slot.Name, Slug: slot.Slug}
+		results[i] = SlotResult{Name: slot.Name, Slug: slot.Slug, Canary: r.traffic.canaries[slot.Slug]}
+		results[i].Address = r.addressOf(slot.Slug, hide)
 		if err := r.failures[slot.Slug]; err != nil {
 			results[i].Error = err.Error()
 		} else if independent {

@@ -62,10 +62,10 @@ func (r *run) newCall(f flow, index int, slot steps.Slot) *call {
 	return &call{
 		index: index,
 		slot:  slot,
-		kind:  steps.KindOf(r.steps[index]),
+		kind:  steps.KindOf(r.stepOf(index, slot)),
 		setup: engine.Setup{
 			App:    r.App,
-			Step:   r.steps[index],
+			Step:   r.stepOf(index, slot),
 			Slot:   engine.Slot{Name: slot.Name, Slug: slot.Slug},
 			Store:  r.Store,
 			Images: r.Images,

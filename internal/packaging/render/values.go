@@ -83,7 +83,7 @@ func (r *run) read(c *call, source kappctrl.ValuesSource, field string) (files [
 		files[0].Text, err = downward{app: r.App, slot: c.slot, cluster: cluster}.values(source.DownwardAPI.Items)
 		r.assume(cluster.Assumptions())
 	default:
-		files = []values.File{{Name: "inline values in " + field, Generated: true}}
+		files = []values.File{{Name: "inline values in " + field, Generated: true, Integers: source.Integers}}
 		files[0].Text, err = yaml.JSONToYAML(source.Inline.Raw)
 	}
 	if err != nil {

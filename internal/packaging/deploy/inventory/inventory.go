@@ -33,6 +33,8 @@ type Inventory struct {
 	Settled bool `json:"settled,omitempty"`
 	// Slots gives, by name, a digest of what each slot was last applied from in full. It is empty while one changes.
 	Slots map[string]string `json:"slots,omitempty"`
+	// Canaries names the slots that the routes of the last apply send traffic to.
+	Canaries []string `json:"canaries,omitempty"`
 	// Changed is when a rollout last began or advanced.
 	Changed time.Time `json:"changed,omitzero"`
 	// Kapp is set, for life, for an App that kapp deployed first.
@@ -142,7 +144,7 @@ func compare(a, b manifest.ID) int {
 
 // SameRecord reports whether two inventories differ in nothing but Seen.
 func (inv *Inventory) SameRecord(other *Inventory) bool {
-	sameInputs := inv.Digest == other.Digest && inv.Options == other.Options && maps.Equal(inv.Slots, other.Slots)
+	sameInputs := inv.Digest == other.Digest && inv.Options == other.Options && maps.Equal(inv.Slots, other.Slots) && slices.Equal(inv.Canaries, other.Canaries)
 	sameProgress := inv.Settled == other.Settled && inv.Changed.Equal(other.Changed) && reflect.DeepEqual(inv.Helm, other.Helm)
 	return sameInputs && sameProgress && slices.EqualFunc(inv.Entries, other.Entries, Entry.SameRecord)
 }

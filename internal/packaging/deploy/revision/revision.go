@@ -59,6 +59,18 @@ type Slot struct {
 	Error string `json:"error,omitempty"`
 	// Digest identifies all that the slot's objects were made from. It may be empty.
 	Digest string `json:"digest,omitempty"`
+	// Address is the URL that the slot answers at, if it has one.
+	Address string `json:"address,omitempty"`
+	// Canary is set for a slot that has a weight.
+	Canary *Canary `json:"canary,omitempty"`
+}
+
+// Canary is a slot's share of the default slot's traffic. The routes among a revision's objects are without it.
+type Canary struct {
+	// Weight is a percentage.
+	Weight int `json:"weight"`
+	// Backends gives the slot's counterpart of each of the default slot's backends, by name.
+	Backends map[string]string `json:"backends"`
 }
 
 // Head is the small part of a revision, which is enough to tell whether it is
@@ -67,12 +79,24 @@ type Head struct {
 	Record   Record
 	Basis    Basis
 	Digest   string
+	Slots    []Slot
 	Warnings []string
+}
+
+// Canaries returns the names of the slots that have a weight.
+func (h *Head) Canaries() []string {
+	var names []string
+	for _, slot := range h.Slots {
+		if slot.Canary != nil {
+			names = append(names, slot.Name)
+		}
+	}
+	return names
 }
 
 // Head returns the revision without its objects.
 func (r *Revision) Head() *Head {
-	return &Head{Record: r.Record, Basis: r.Basis, Digest: r.Digest, Warnings: r.Warnings}
+	return &Head{Record: r.Record, Basis: r.Basis, Digest: r.Digest, Slots: r.Slots, Warnings: r.Warnings}
 }
 
 // Size returns about how many bytes of memory the revision takes.

@@ -26,6 +26,8 @@ type Kind struct {
 	// KeepsObjectsApart says that the engine never makes one of the stream's
 	// objects from another, except by reading the stream as values.
 	KeepsObjectsApart bool
+	// LocksImages says that the engine pins images by a lock among the files.
+	LocksImages bool
 	// EditsFiles says that the engine's output is Output.Files, and no stream. It runs at every render.
 	EditsFiles bool
 	// ReadsDataValuesHeader says that the engine would misread plain values that start with #@data/values.

@@ -20,6 +20,10 @@ const longestSlotName = 63
 type Slot struct {
 	Name, Slug string
 	Values     []Delivery
+	// Steps is nil unless the slot runs another version of the package.
+	Steps List
+	// Weight is nil unless the slot is a canary.
+	Weight *int32
 }
 
 // DefaultSlot is the slot that every App has.
@@ -72,14 +76,42 @@ func Slots(app *kappctrl.App) ([]Slot, error) {
 			return nil, fmt.Errorf("spec.slots: %q and %q collide: both have the slug %q; rename one", other, name, slot.Slug)
 		}
 		names[slot.Slug] = name
-		routed, err := list.RouteSlot("spec.slots."+name+".values", app.Spec.Slots[name].Values)
+		spec := app.Spec.Slots[name]
+		slot.Weight = spec.Weight
+		own := list
+		if spec.Package != nil {
+			var err error
+			own, err = list.WithPerSlotOf(spec.Package.Template)
+			if err != nil {
+				return nil, fmt.Errorf("spec.slots.%s.version: %s cannot run as a slot: %w", name, spec.Package.Version, err)
+			}
+			slot.Steps = own
+		}
+		routed, err := own.RouteSlot("spec.slots."+name+".values", spec.Values)
 		if err != nil {
 			return nil, err
 		}
 		slot.Values = routed
 		slots = append(slots, slot)
 	}
-	return slots, nil
+	return slots, checkWeights(slots)
+}
+
+func checkWeights(slots []Slot) error {
+	var total int64
+	for _, slot := range slots {
+		if slot.Weight == nil {
+			continue
+		}
+		if *slot.Weight < 0 {
+			return fmt.Errorf("spec.slots.%s.weight is a percentage, from 0 to 100", slot.Name)
+		}
+		total += int64(*slot.Weight)
+	}
+	if total > 100 {
+		return fmt.Errorf("spec.slots: the weights are percentages, and add up to %d; lower them to 100 at most", total)
+	}
+	return nil
 }
 
 // checkSlot asks each step's engine whether it can run for a slot.

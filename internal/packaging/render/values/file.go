@@ -21,6 +21,8 @@ type File struct {
 	// Assignment is the KEY=VALUE of a --set flag that Text spells as YAML.
 	// Helm needs it to change one item of a list that an earlier file gave.
 	Assignment string
+	// Integers gives a chart whole numbers as such, as --set does.
+	Integers bool
 	// Syntax says how the value of the Assignment is read.
 	Syntax Syntax
 }

@@ -95,5 +95,11 @@ func (s Step) Reads(in engine.Input) engine.Reads {
 		return reads
 	}
 	reads.Settings = append(reads.Settings, string(canonical))
+	// JSON writes a whole number alike as an integer and as a float, and a chart prints them differently.
+	for _, file := range in.Values {
+		if file.Integers {
+			reads.Settings = append(reads.Settings, "integers: "+string(file.Text))
+		}
+	}
 	return reads
 }

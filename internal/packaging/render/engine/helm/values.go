@@ -8,6 +8,7 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
+	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"berth.dev/berth/internal/packaging/render/values"
 )
@@ -37,7 +38,7 @@ func mergeValues(files []values.File) (common.Values, error) {
 			err = assign[file.Syntax](file.Assignment, merged)
 		} else {
 			var next common.Values
-			next, err = loader.LoadValues(bytes.NewReader(withMarkersAlone(file.Text)))
+			next, err = load(file)
 			merged = loader.MergeMaps(merged, next)
 		}
 		if err != nil {
@@ -45,6 +46,16 @@ func mergeValues(files []values.File) (common.Values, error) {
 		}
 	}
 	return merged, nil
+}
+
+func load(file values.File) (common.Values, error) {
+	if !file.Integers {
+		return loader.LoadValues(bytes.NewReader(withMarkersAlone(file.Text)))
+	}
+	// Unlike Helm's reader, Kubernetes' own keeps a whole number as an integer.
+	var loaded map[string]any
+	err := kubeyaml.Unmarshal(file.Text, &loaded)
+	return loaded, err
 }
 
 // withMarkersAlone ends the line after ---, since Helm refuses a document that starts beside it.

@@ -16,6 +16,7 @@ var Kind = engine.Kind{
 	New:               newStep,
 	KeepStreamHint:    `add "-" to its paths`,
 	KeepsObjectsApart: true,
+	LocksImages:       true,
 }
 
 func newStep(setup *engine.Setup) (engine.Engine, error) {

@@ -1,0 +1,32 @@
+package local
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+
+	"berth.dev/berth/internal/packaging/catalog"
+)
+
+// Fingerprint identifies all that the user's files and flags say of an App. It fetches nothing.
+func (p *Plan) Fingerprint(ctx context.Context, app *App) ([sha256.Size]byte, error) {
+	resource := app.Inputs.App
+	keys := catalog.References(resource.Spec)
+	store, err := p.Pipeline.References(ctx, resource.Namespace, keys)
+	if err != nil {
+		return [sha256.Size]byte{}, err
+	}
+	hash := sha256.New()
+	// Plain data always encodes.
+	encoder := json.NewEncoder(hash)
+	_ = encoder.Encode(resource)
+	for _, key := range keys {
+		_ = encoder.Encode(store.Entries[key])
+	}
+	standIns := map[int]string{}
+	for index, files := range p.standIns {
+		standIns[index] = files.Digest()
+	}
+	_ = encoder.Encode(standIns)
+	return [sha256.Size]byte(hash.Sum(nil)), nil
+}
