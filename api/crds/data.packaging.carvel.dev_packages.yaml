@@ -277,6 +277,10 @@ spec:
                                     A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
                                     ssh.
                                   properties:
+                                    key:
+                                      description: The one key to read. It counts
+                                        only in a configMapRef that gives values.
+                                      type: string
                                     name:
                                       description: The name of the Secret or ConfigMap,
                                         in the namespace of this resource.
@@ -308,6 +312,10 @@ spec:
                                       description: A Secret with username and password,
                                         or with any registry login for oci://.
                                       properties:
+                                        key:
+                                          description: The one key to read. It counts
+                                            only in a configMapRef that gives values.
+                                          type: string
                                         name:
                                           description: The name of the Secret or ConfigMap,
                                             in the namespace of this resource.
@@ -330,6 +338,10 @@ spec:
                                   description: A Secret with the keys username and
                                     password.
                                   properties:
+                                    key:
+                                      description: The one key to read. It counts
+                                        only in a configMapRef that gives values.
+                                      type: string
                                     name:
                                       description: The name of the Secret or ConfigMap,
                                         in the namespace of this resource.
@@ -356,6 +368,10 @@ spec:
                                     .dockerconfigjson, or username and password, or
                                     token.'
                                   properties:
+                                    key:
+                                      description: The one key to read. It counts
+                                        only in a configMapRef that gives values.
+                                      type: string
                                     name:
                                       description: The name of the Secret or ConfigMap,
                                         in the namespace of this resource.
@@ -408,6 +424,10 @@ spec:
                                     .dockerconfigjson, or username and password, or
                                     token.'
                                   properties:
+                                    key:
+                                      description: The one key to read. It counts
+                                        only in a configMapRef that gives values.
+                                      type: string
                                     name:
                                       description: The name of the Secret or ConfigMap,
                                         in the namespace of this resource.
@@ -522,6 +542,10 @@ spec:
                                         that lists the certificate authorities and
                                         logs to trust.
                                       properties:
+                                        key:
+                                          description: The one key to read. It counts
+                                            only in a configMapRef that gives values.
+                                          type: string
                                         name:
                                           description: The name of the Secret or ConfigMap,
                                             in the namespace of this resource.
@@ -533,6 +557,10 @@ spec:
                                     PGP or SSH, one or more to each of its keys. A
                                     signature by any of them counts.
                                   properties:
+                                    key:
+                                      description: The one key to read. It counts
+                                        only in a configMapRef that gives values.
+                                      type: string
                                     name:
                                       description: The name of the Secret or ConfigMap,
                                         in the namespace of this resource.
@@ -679,9 +707,13 @@ spec:
                                 Exactly one source is set.
                               properties:
                                 configMapRef:
-                                  description: 'A ConfigMap: each key is a values
-                                    file.'
+                                  description: 'A ConfigMap: each key, or the named
+                                    one, is a values file.'
                                   properties:
+                                    key:
+                                      description: The one key to read. It counts
+                                        only in a configMapRef that gives values.
+                                      type: string
                                     name:
                                       description: The name of the Secret or ConfigMap,
                                         in the namespace of this resource.
@@ -696,6 +728,32 @@ spec:
                                     inline as integers, as Helm's --set does. From
                                     a values file it gets floats.
                                   type: boolean
+                                objectRef:
+                                  description: One field of an object, for targetPath.
+                                  properties:
+                                    apiVersion:
+                                      description: The object's API version, such
+                                        as v1.
+                                      type: string
+                                    fieldPath:
+                                      description: The field in JSONPath, such as
+                                        spec.ports[0].port.
+                                      type: string
+                                    kind:
+                                      description: The object's kind, such as Service.
+                                      type: string
+                                    name:
+                                      description: The object's name.
+                                      type: string
+                                    namespace:
+                                      description: The object's namespace. The default
+                                        is the App's.
+                                      type: string
+                                  type: object
+                                optional:
+                                  description: Allows the Secret, ConfigMap or object
+                                    to be missing, and the named key or field too.
+                                  type: boolean
                                 secretRef:
                                   description: 'A Secret: each key, or the named one,
                                     is a values file.'
@@ -708,6 +766,11 @@ spec:
                                         in the namespace of this resource.
                                       type: string
                                   type: object
+                                targetPath:
+                                  description: 'Puts one value at this path, in which
+                                    dots nest: the text of the named key, or the field
+                                    of objectRef.'
+                                  type: string
                                 templateSteps:
                                   description: |-
                                     The steps that get the values, by name or by index from 0. The default
@@ -775,9 +838,13 @@ spec:
                                 Exactly one source is set.
                               properties:
                                 configMapRef:
-                                  description: 'A ConfigMap: each key is a values
-                                    file.'
+                                  description: 'A ConfigMap: each key, or the named
+                                    one, is a values file.'
                                   properties:
+                                    key:
+                                      description: The one key to read. It counts
+                                        only in a configMapRef that gives values.
+                                      type: string
                                     name:
                                       description: The name of the Secret or ConfigMap,
                                         in the namespace of this resource.
@@ -792,6 +859,32 @@ spec:
                                     inline as integers, as Helm's --set does. From
                                     a values file it gets floats.
                                   type: boolean
+                                objectRef:
+                                  description: One field of an object, for targetPath.
+                                  properties:
+                                    apiVersion:
+                                      description: The object's API version, such
+                                        as v1.
+                                      type: string
+                                    fieldPath:
+                                      description: The field in JSONPath, such as
+                                        spec.ports[0].port.
+                                      type: string
+                                    kind:
+                                      description: The object's kind, such as Service.
+                                      type: string
+                                    name:
+                                      description: The object's name.
+                                      type: string
+                                    namespace:
+                                      description: The object's namespace. The default
+                                        is the App's.
+                                      type: string
+                                  type: object
+                                optional:
+                                  description: Allows the Secret, ConfigMap or object
+                                    to be missing, and the named key or field too.
+                                  type: boolean
                                 secretRef:
                                   description: 'A Secret: each key, or the named one,
                                     is a values file.'
@@ -804,6 +897,11 @@ spec:
                                         in the namespace of this resource.
                                       type: string
                                   type: object
+                                targetPath:
+                                  description: 'Puts one value at this path, in which
+                                    dots nest: the text of the named key, or the field
+                                    of objectRef.'
+                                  type: string
                                 templateSteps:
                                   description: |-
                                     The steps that get the values, by name or by index from 0. The default
@@ -885,6 +983,11 @@ spec:
                                               A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
                                               ssh.
                                             properties:
+                                              key:
+                                                description: The one key to read.
+                                                  It counts only in a configMapRef
+                                                  that gives values.
+                                                type: string
                                               name:
                                                 description: The name of the Secret
                                                   or ConfigMap, in the namespace of
@@ -919,6 +1022,11 @@ spec:
                                                   and password, or with any registry
                                                   login for oci://.
                                                 properties:
+                                                  key:
+                                                    description: The one key to read.
+                                                      It counts only in a configMapRef
+                                                      that gives values.
+                                                    type: string
                                                   name:
                                                     description: The name of the Secret
                                                       or ConfigMap, in the namespace
@@ -943,6 +1051,11 @@ spec:
                                             description: A Secret with the keys username
                                               and password.
                                             properties:
+                                              key:
+                                                description: The one key to read.
+                                                  It counts only in a configMapRef
+                                                  that gives values.
+                                                type: string
                                               name:
                                                 description: The name of the Secret
                                                   or ConfigMap, in the namespace of
@@ -970,6 +1083,11 @@ spec:
                                               login: .dockerconfigjson, or username
                                               and password, or token.'
                                             properties:
+                                              key:
+                                                description: The one key to read.
+                                                  It counts only in a configMapRef
+                                                  that gives values.
+                                                type: string
                                               name:
                                                 description: The name of the Secret
                                                   or ConfigMap, in the namespace of
@@ -1027,6 +1145,11 @@ spec:
                                               login: .dockerconfigjson, or username
                                               and password, or token.'
                                             properties:
+                                              key:
+                                                description: The one key to read.
+                                                  It counts only in a configMapRef
+                                                  that gives values.
+                                                type: string
                                               name:
                                                 description: The name of the Secret
                                                   or ConfigMap, in the namespace of
@@ -1151,6 +1274,11 @@ spec:
                                                   that lists the certificate authorities
                                                   and logs to trust.
                                                 properties:
+                                                  key:
+                                                    description: The one key to read.
+                                                      It counts only in a configMapRef
+                                                      that gives values.
+                                                    type: string
                                                   name:
                                                     description: The name of the Secret
                                                       or ConfigMap, in the namespace
@@ -1164,6 +1292,11 @@ spec:
                                               of its keys. A signature by any of them
                                               counts.
                                             properties:
+                                              key:
+                                                description: The one key to read.
+                                                  It counts only in a configMapRef
+                                                  that gives values.
+                                                type: string
                                               name:
                                                 description: The name of the Secret
                                                   or ConfigMap, in the namespace of
@@ -1207,8 +1340,14 @@ spec:
                                               properties:
                                                 configMapRef:
                                                   description: 'A ConfigMap: each
-                                                    key is a values file.'
+                                                    key, or the named one, is a values
+                                                    file.'
                                                   properties:
+                                                    key:
+                                                      description: The one key to
+                                                        read. It counts only in a
+                                                        configMapRef that gives values.
+                                                      type: string
                                                     name:
                                                       description: The name of the
                                                         Secret or ConfigMap, in the
@@ -1293,6 +1432,35 @@ spec:
                                                     as Helm's --set does. From a values
                                                     file it gets floats.
                                                   type: boolean
+                                                objectRef:
+                                                  description: One field of an object,
+                                                    for targetPath.
+                                                  properties:
+                                                    apiVersion:
+                                                      description: The object's API
+                                                        version, such as v1.
+                                                      type: string
+                                                    fieldPath:
+                                                      description: The field in JSONPath,
+                                                        such as spec.ports[0].port.
+                                                      type: string
+                                                    kind:
+                                                      description: The object's kind,
+                                                        such as Service.
+                                                      type: string
+                                                    name:
+                                                      description: The object's name.
+                                                      type: string
+                                                    namespace:
+                                                      description: The object's namespace.
+                                                        The default is the App's.
+                                                      type: string
+                                                  type: object
+                                                optional:
+                                                  description: Allows the Secret,
+                                                    ConfigMap or object to be missing,
+                                                    and the named key or field too.
+                                                  type: boolean
                                                 path:
                                                   description: A fetched file; "-"
                                                     is the previous step's output.
@@ -1312,6 +1480,12 @@ spec:
                                                         namespace of this resource.
                                                       type: string
                                                   type: object
+                                                targetPath:
+                                                  description: 'Puts one value at
+                                                    this path, in which dots nest:
+                                                    the text of the named key, or
+                                                    the field of objectRef.'
+                                                  type: string
                                                 under:
                                                   description: Takes only the contents
                                                     of this top-level key.
@@ -1391,8 +1565,14 @@ spec:
                                               properties:
                                                 configMapRef:
                                                   description: 'A ConfigMap: each
-                                                    key is a values file.'
+                                                    key, or the named one, is a values
+                                                    file.'
                                                   properties:
+                                                    key:
+                                                      description: The one key to
+                                                        read. It counts only in a
+                                                        configMapRef that gives values.
+                                                      type: string
                                                     name:
                                                       description: The name of the
                                                         Secret or ConfigMap, in the
@@ -1477,6 +1657,35 @@ spec:
                                                     as Helm's --set does. From a values
                                                     file it gets floats.
                                                   type: boolean
+                                                objectRef:
+                                                  description: One field of an object,
+                                                    for targetPath.
+                                                  properties:
+                                                    apiVersion:
+                                                      description: The object's API
+                                                        version, such as v1.
+                                                      type: string
+                                                    fieldPath:
+                                                      description: The field in JSONPath,
+                                                        such as spec.ports[0].port.
+                                                      type: string
+                                                    kind:
+                                                      description: The object's kind,
+                                                        such as Service.
+                                                      type: string
+                                                    name:
+                                                      description: The object's name.
+                                                      type: string
+                                                    namespace:
+                                                      description: The object's namespace.
+                                                        The default is the App's.
+                                                      type: string
+                                                  type: object
+                                                optional:
+                                                  description: Allows the Secret,
+                                                    ConfigMap or object to be missing,
+                                                    and the named key or field too.
+                                                  type: boolean
                                                 path:
                                                   description: A fetched file; "-"
                                                     is the previous step's output.
@@ -1496,6 +1705,12 @@ spec:
                                                         namespace of this resource.
                                                       type: string
                                                   type: object
+                                                targetPath:
+                                                  description: 'Puts one value at
+                                                    this path, in which dots nest:
+                                                    the text of the named key, or
+                                                    the field of objectRef.'
+                                                  type: string
                                                 under:
                                                   description: Takes only the contents
                                                     of this top-level key.
@@ -1587,6 +1802,11 @@ spec:
                                                   under any keys, hold the private
                                                   keys.
                                                 properties:
+                                                  key:
+                                                    description: The one key to read.
+                                                      It counts only in a configMapRef
+                                                      that gives values.
+                                                    type: string
                                                   name:
                                                     description: The name of the Secret
                                                       or ConfigMap, in the namespace
@@ -1609,6 +1829,11 @@ spec:
                                                   under any keys, hold the private
                                                   keys.
                                                 properties:
+                                                  key:
+                                                    description: The one key to read.
+                                                      It counts only in a configMapRef
+                                                      that gives values.
+                                                    type: string
                                                   name:
                                                     description: The name of the Secret
                                                       or ConfigMap, in the namespace
@@ -1712,8 +1937,14 @@ spec:
                                               properties:
                                                 configMapRef:
                                                   description: 'A ConfigMap: each
-                                                    key is a values file.'
+                                                    key, or the named one, is a values
+                                                    file.'
                                                   properties:
+                                                    key:
+                                                      description: The one key to
+                                                        read. It counts only in a
+                                                        configMapRef that gives values.
+                                                      type: string
                                                     name:
                                                       description: The name of the
                                                         Secret or ConfigMap, in the
@@ -1798,6 +2029,35 @@ spec:
                                                     as Helm's --set does. From a values
                                                     file it gets floats.
                                                   type: boolean
+                                                objectRef:
+                                                  description: One field of an object,
+                                                    for targetPath.
+                                                  properties:
+                                                    apiVersion:
+                                                      description: The object's API
+                                                        version, such as v1.
+                                                      type: string
+                                                    fieldPath:
+                                                      description: The field in JSONPath,
+                                                        such as spec.ports[0].port.
+                                                      type: string
+                                                    kind:
+                                                      description: The object's kind,
+                                                        such as Service.
+                                                      type: string
+                                                    name:
+                                                      description: The object's name.
+                                                      type: string
+                                                    namespace:
+                                                      description: The object's namespace.
+                                                        The default is the App's.
+                                                      type: string
+                                                  type: object
+                                                optional:
+                                                  description: Allows the Secret,
+                                                    ConfigMap or object to be missing,
+                                                    and the named key or field too.
+                                                  type: boolean
                                                 path:
                                                   description: A fetched file; "-"
                                                     is the previous step's output.
@@ -1817,6 +2077,12 @@ spec:
                                                         namespace of this resource.
                                                       type: string
                                                   type: object
+                                                targetPath:
+                                                  description: 'Puts one value at
+                                                    this path, in which dots nest:
+                                                    the text of the named key, or
+                                                    the field of objectRef.'
+                                                  type: string
                                                 under:
                                                   description: Takes only the contents
                                                     of this top-level key.
@@ -1875,9 +2141,13 @@ spec:
                                   Exactly one source is set.
                                 properties:
                                   configMapRef:
-                                    description: 'A ConfigMap: each key is a values
-                                      file.'
+                                    description: 'A ConfigMap: each key, or the named
+                                      one, is a values file.'
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -1892,6 +2162,32 @@ spec:
                                       inline as integers, as Helm's --set does. From
                                       a values file it gets floats.
                                     type: boolean
+                                  objectRef:
+                                    description: One field of an object, for targetPath.
+                                    properties:
+                                      apiVersion:
+                                        description: The object's API version, such
+                                          as v1.
+                                        type: string
+                                      fieldPath:
+                                        description: The field in JSONPath, such as
+                                          spec.ports[0].port.
+                                        type: string
+                                      kind:
+                                        description: The object's kind, such as Service.
+                                        type: string
+                                      name:
+                                        description: The object's name.
+                                        type: string
+                                      namespace:
+                                        description: The object's namespace. The default
+                                          is the App's.
+                                        type: string
+                                    type: object
+                                  optional:
+                                    description: Allows the Secret, ConfigMap or object
+                                      to be missing, and the named key or field too.
+                                    type: boolean
                                   secretRef:
                                     description: 'A Secret: each key, or the named
                                       one, is a values file.'
@@ -1904,6 +2200,11 @@ spec:
                                           in the namespace of this resource.
                                         type: string
                                     type: object
+                                  targetPath:
+                                    description: 'Puts one value at this path, in
+                                      which dots nest: the text of the named key,
+                                      or the field of objectRef.'
+                                    type: string
                                   templateSteps:
                                     description: |-
                                       The steps that get the values, by name or by index from 0. The default
@@ -1970,9 +2271,13 @@ spec:
                                       Exactly one source is set.
                                     properties:
                                       configMapRef:
-                                        description: 'A ConfigMap: each key is a values
-                                          file.'
+                                        description: 'A ConfigMap: each key, or the
+                                          named one, is a values file.'
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -2045,6 +2350,34 @@ spec:
                                           of inline as integers, as Helm's --set does.
                                           From a values file it gets floats.
                                         type: boolean
+                                      objectRef:
+                                        description: One field of an object, for targetPath.
+                                        properties:
+                                          apiVersion:
+                                            description: The object's API version,
+                                              such as v1.
+                                            type: string
+                                          fieldPath:
+                                            description: The field in JSONPath, such
+                                              as spec.ports[0].port.
+                                            type: string
+                                          kind:
+                                            description: The object's kind, such as
+                                              Service.
+                                            type: string
+                                          name:
+                                            description: The object's name.
+                                            type: string
+                                          namespace:
+                                            description: The object's namespace. The
+                                              default is the App's.
+                                            type: string
+                                        type: object
+                                      optional:
+                                        description: Allows the Secret, ConfigMap
+                                          or object to be missing, and the named key
+                                          or field too.
+                                        type: boolean
                                       path:
                                         description: A fetched file; "-" is the previous
                                           step's output.
@@ -2062,6 +2395,11 @@ spec:
                                               resource.
                                             type: string
                                         type: object
+                                      targetPath:
+                                        description: 'Puts one value at this path,
+                                          in which dots nest: the text of the named
+                                          key, or the field of objectRef.'
+                                        type: string
                                       under:
                                         description: Takes only the contents of this
                                           top-level key.
@@ -2136,9 +2474,13 @@ spec:
                                       Exactly one source is set.
                                     properties:
                                       configMapRef:
-                                        description: 'A ConfigMap: each key is a values
-                                          file.'
+                                        description: 'A ConfigMap: each key, or the
+                                          named one, is a values file.'
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -2211,6 +2553,34 @@ spec:
                                           of inline as integers, as Helm's --set does.
                                           From a values file it gets floats.
                                         type: boolean
+                                      objectRef:
+                                        description: One field of an object, for targetPath.
+                                        properties:
+                                          apiVersion:
+                                            description: The object's API version,
+                                              such as v1.
+                                            type: string
+                                          fieldPath:
+                                            description: The field in JSONPath, such
+                                              as spec.ports[0].port.
+                                            type: string
+                                          kind:
+                                            description: The object's kind, such as
+                                              Service.
+                                            type: string
+                                          name:
+                                            description: The object's name.
+                                            type: string
+                                          namespace:
+                                            description: The object's namespace. The
+                                              default is the App's.
+                                            type: string
+                                        type: object
+                                      optional:
+                                        description: Allows the Secret, ConfigMap
+                                          or object to be missing, and the named key
+                                          or field too.
+                                        type: boolean
                                       path:
                                         description: A fetched file; "-" is the previous
                                           step's output.
@@ -2228,6 +2598,11 @@ spec:
                                               resource.
                                             type: string
                                         type: object
+                                      targetPath:
+                                        description: 'Puts one value at this path,
+                                          in which dots nest: the text of the named
+                                          key, or the field of objectRef.'
+                                        type: string
                                       under:
                                         description: Takes only the contents of this
                                           top-level key.
@@ -2314,6 +2689,10 @@ spec:
                                       description: A Secret whose entries, under any
                                         keys, hold the private keys.
                                       properties:
+                                        key:
+                                          description: The one key to read. It counts
+                                            only in a configMapRef that gives values.
+                                          type: string
                                         name:
                                           description: The name of the Secret or ConfigMap,
                                             in the namespace of this resource.
@@ -2334,6 +2713,10 @@ spec:
                                       description: A Secret whose entries, under any
                                         keys, hold the private keys.
                                       properties:
+                                        key:
+                                          description: The one key to read. It counts
+                                            only in a configMapRef that gives values.
+                                          type: string
                                         name:
                                           description: The name of the Secret or ConfigMap,
                                             in the namespace of this resource.
@@ -2427,9 +2810,13 @@ spec:
                                       Exactly one source is set.
                                     properties:
                                       configMapRef:
-                                        description: 'A ConfigMap: each key is a values
-                                          file.'
+                                        description: 'A ConfigMap: each key, or the
+                                          named one, is a values file.'
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -2502,6 +2889,34 @@ spec:
                                           of inline as integers, as Helm's --set does.
                                           From a values file it gets floats.
                                         type: boolean
+                                      objectRef:
+                                        description: One field of an object, for targetPath.
+                                        properties:
+                                          apiVersion:
+                                            description: The object's API version,
+                                              such as v1.
+                                            type: string
+                                          fieldPath:
+                                            description: The field in JSONPath, such
+                                              as spec.ports[0].port.
+                                            type: string
+                                          kind:
+                                            description: The object's kind, such as
+                                              Service.
+                                            type: string
+                                          name:
+                                            description: The object's name.
+                                            type: string
+                                          namespace:
+                                            description: The object's namespace. The
+                                              default is the App's.
+                                            type: string
+                                        type: object
+                                      optional:
+                                        description: Allows the Secret, ConfigMap
+                                          or object to be missing, and the named key
+                                          or field too.
+                                        type: boolean
                                       path:
                                         description: A fetched file; "-" is the previous
                                           step's output.
@@ -2519,6 +2934,11 @@ spec:
                                               resource.
                                             type: string
                                         type: object
+                                      targetPath:
+                                        description: 'Puts one value at this path,
+                                          in which dots nest: the text of the named
+                                          key, or the field of objectRef.'
+                                        type: string
                                       under:
                                         description: Takes only the contents of this
                                           top-level key.
@@ -2554,9 +2974,13 @@ spec:
                                 Exactly one source is set.
                               properties:
                                 configMapRef:
-                                  description: 'A ConfigMap: each key is a values
-                                    file.'
+                                  description: 'A ConfigMap: each key, or the named
+                                    one, is a values file.'
                                   properties:
+                                    key:
+                                      description: The one key to read. It counts
+                                        only in a configMapRef that gives values.
+                                      type: string
                                     name:
                                       description: The name of the Secret or ConfigMap,
                                         in the namespace of this resource.
@@ -2571,6 +2995,32 @@ spec:
                                     inline as integers, as Helm's --set does. From
                                     a values file it gets floats.
                                   type: boolean
+                                objectRef:
+                                  description: One field of an object, for targetPath.
+                                  properties:
+                                    apiVersion:
+                                      description: The object's API version, such
+                                        as v1.
+                                      type: string
+                                    fieldPath:
+                                      description: The field in JSONPath, such as
+                                        spec.ports[0].port.
+                                      type: string
+                                    kind:
+                                      description: The object's kind, such as Service.
+                                      type: string
+                                    name:
+                                      description: The object's name.
+                                      type: string
+                                    namespace:
+                                      description: The object's namespace. The default
+                                        is the App's.
+                                      type: string
+                                  type: object
+                                optional:
+                                  description: Allows the Secret, ConfigMap or object
+                                    to be missing, and the named key or field too.
+                                  type: boolean
                                 secretRef:
                                   description: 'A Secret: each key, or the named one,
                                     is a values file.'
@@ -2583,6 +3033,11 @@ spec:
                                         in the namespace of this resource.
                                       type: string
                                   type: object
+                                targetPath:
+                                  description: 'Puts one value at this path, in which
+                                    dots nest: the text of the named key, or the field
+                                    of objectRef.'
+                                  type: string
                                 templateSteps:
                                   description: |-
                                     The steps that get the values, by name or by index from 0. The default

@@ -208,6 +208,10 @@ spec:
                             A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
                             ssh.
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -238,6 +242,10 @@ spec:
                               description: A Secret with username and password, or
                                 with any registry login for oci://.
                               properties:
+                                key:
+                                  description: The one key to read. It counts only
+                                    in a configMapRef that gives values.
+                                  type: string
                                 name:
                                   description: The name of the Secret or ConfigMap,
                                     in the namespace of this resource.
@@ -258,6 +266,10 @@ spec:
                         secretRef:
                           description: A Secret with the keys username and password.
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -282,6 +294,10 @@ spec:
                           description: 'A Secret with the registry''s login: .dockerconfigjson,
                             or username and password, or token.'
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -331,6 +347,10 @@ spec:
                           description: 'A Secret with the registry''s login: .dockerconfigjson,
                             or username and password, or token.'
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -436,6 +456,10 @@ spec:
                               description: A Secret with the trusted_root.json that
                                 lists the certificate authorities and logs to trust.
                               properties:
+                                key:
+                                  description: The one key to read. It counts only
+                                    in a configMapRef that gives values.
+                                  type: string
                                 name:
                                   description: The name of the Secret or ConfigMap,
                                     in the namespace of this resource.
@@ -447,6 +471,10 @@ spec:
                             SSH, one or more to each of its keys. A signature by any
                             of them counts.
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -592,8 +620,13 @@ spec:
                         Exactly one source is set.
                       properties:
                         configMapRef:
-                          description: 'A ConfigMap: each key is a values file.'
+                          description: 'A ConfigMap: each key, or the named one, is
+                            a values file.'
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -608,6 +641,30 @@ spec:
                             integers, as Helm's --set does. From a values file it
                             gets floats.
                           type: boolean
+                        objectRef:
+                          description: One field of an object, for targetPath.
+                          properties:
+                            apiVersion:
+                              description: The object's API version, such as v1.
+                              type: string
+                            fieldPath:
+                              description: The field in JSONPath, such as spec.ports[0].port.
+                              type: string
+                            kind:
+                              description: The object's kind, such as Service.
+                              type: string
+                            name:
+                              description: The object's name.
+                              type: string
+                            namespace:
+                              description: The object's namespace. The default is
+                                the App's.
+                              type: string
+                          type: object
+                        optional:
+                          description: Allows the Secret, ConfigMap or object to be
+                            missing, and the named key or field too.
+                          type: boolean
                         secretRef:
                           description: 'A Secret: each key, or the named one, is a
                             values file.'
@@ -620,6 +677,10 @@ spec:
                                 the namespace of this resource.
                               type: string
                           type: object
+                        targetPath:
+                          description: 'Puts one value at this path, in which dots
+                            nest: the text of the named key, or the field of objectRef.'
+                          type: string
                         templateSteps:
                           description: |-
                             The steps that get the values, by name or by index from 0. The default
@@ -685,8 +746,13 @@ spec:
                         Exactly one source is set.
                       properties:
                         configMapRef:
-                          description: 'A ConfigMap: each key is a values file.'
+                          description: 'A ConfigMap: each key, or the named one, is
+                            a values file.'
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -701,6 +767,30 @@ spec:
                             integers, as Helm's --set does. From a values file it
                             gets floats.
                           type: boolean
+                        objectRef:
+                          description: One field of an object, for targetPath.
+                          properties:
+                            apiVersion:
+                              description: The object's API version, such as v1.
+                              type: string
+                            fieldPath:
+                              description: The field in JSONPath, such as spec.ports[0].port.
+                              type: string
+                            kind:
+                              description: The object's kind, such as Service.
+                              type: string
+                            name:
+                              description: The object's name.
+                              type: string
+                            namespace:
+                              description: The object's namespace. The default is
+                                the App's.
+                              type: string
+                          type: object
+                        optional:
+                          description: Allows the Secret, ConfigMap or object to be
+                            missing, and the named key or field too.
+                          type: boolean
                         secretRef:
                           description: 'A Secret: each key, or the named one, is a
                             values file.'
@@ -713,6 +803,10 @@ spec:
                                 the namespace of this resource.
                               type: string
                           type: object
+                        targetPath:
+                          description: 'Puts one value at this path, in which dots
+                            nest: the text of the named key, or the field of objectRef.'
+                          type: string
                         templateSteps:
                           description: |-
                             The steps that get the values, by name or by index from 0. The default
@@ -790,6 +884,10 @@ spec:
                                       A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
                                       ssh.
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -822,6 +920,10 @@ spec:
                                         description: A Secret with username and password,
                                           or with any registry login for oci://.
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -845,6 +947,10 @@ spec:
                                     description: A Secret with the keys username and
                                       password.
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -871,6 +977,10 @@ spec:
                                       .dockerconfigjson, or username and password,
                                       or token.'
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -923,6 +1033,10 @@ spec:
                                       .dockerconfigjson, or username and password,
                                       or token.'
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -1039,6 +1153,10 @@ spec:
                                           that lists the certificate authorities and
                                           logs to trust.
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -1051,6 +1169,10 @@ spec:
                                       PGP or SSH, one or more to each of its keys.
                                       A signature by any of them counts.
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -1090,9 +1212,14 @@ spec:
                                         Exactly one source is set.
                                       properties:
                                         configMapRef:
-                                          description: 'A ConfigMap: each key is a
-                                            values file.'
+                                          description: 'A ConfigMap: each key, or
+                                            the named one, is a values file.'
                                           properties:
+                                            key:
+                                              description: The one key to read. It
+                                                counts only in a configMapRef that
+                                                gives values.
+                                              type: string
                                             name:
                                               description: The name of the Secret
                                                 or ConfigMap, in the namespace of
@@ -1166,6 +1293,35 @@ spec:
                                             of inline as integers, as Helm's --set
                                             does. From a values file it gets floats.
                                           type: boolean
+                                        objectRef:
+                                          description: One field of an object, for
+                                            targetPath.
+                                          properties:
+                                            apiVersion:
+                                              description: The object's API version,
+                                                such as v1.
+                                              type: string
+                                            fieldPath:
+                                              description: The field in JSONPath,
+                                                such as spec.ports[0].port.
+                                              type: string
+                                            kind:
+                                              description: The object's kind, such
+                                                as Service.
+                                              type: string
+                                            name:
+                                              description: The object's name.
+                                              type: string
+                                            namespace:
+                                              description: The object's namespace.
+                                                The default is the App's.
+                                              type: string
+                                          type: object
+                                        optional:
+                                          description: Allows the Secret, ConfigMap
+                                            or object to be missing, and the named
+                                            key or field too.
+                                          type: boolean
                                         path:
                                           description: A fetched file; "-" is the
                                             previous step's output.
@@ -1183,6 +1339,11 @@ spec:
                                                 this resource.
                                               type: string
                                           type: object
+                                        targetPath:
+                                          description: 'Puts one value at this path,
+                                            in which dots nest: the text of the named
+                                            key, or the field of objectRef.'
+                                          type: string
                                         under:
                                           description: Takes only the contents of
                                             this top-level key.
@@ -1258,9 +1419,14 @@ spec:
                                         Exactly one source is set.
                                       properties:
                                         configMapRef:
-                                          description: 'A ConfigMap: each key is a
-                                            values file.'
+                                          description: 'A ConfigMap: each key, or
+                                            the named one, is a values file.'
                                           properties:
+                                            key:
+                                              description: The one key to read. It
+                                                counts only in a configMapRef that
+                                                gives values.
+                                              type: string
                                             name:
                                               description: The name of the Secret
                                                 or ConfigMap, in the namespace of
@@ -1334,6 +1500,35 @@ spec:
                                             of inline as integers, as Helm's --set
                                             does. From a values file it gets floats.
                                           type: boolean
+                                        objectRef:
+                                          description: One field of an object, for
+                                            targetPath.
+                                          properties:
+                                            apiVersion:
+                                              description: The object's API version,
+                                                such as v1.
+                                              type: string
+                                            fieldPath:
+                                              description: The field in JSONPath,
+                                                such as spec.ports[0].port.
+                                              type: string
+                                            kind:
+                                              description: The object's kind, such
+                                                as Service.
+                                              type: string
+                                            name:
+                                              description: The object's name.
+                                              type: string
+                                            namespace:
+                                              description: The object's namespace.
+                                                The default is the App's.
+                                              type: string
+                                          type: object
+                                        optional:
+                                          description: Allows the Secret, ConfigMap
+                                            or object to be missing, and the named
+                                            key or field too.
+                                          type: boolean
                                         path:
                                           description: A fetched file; "-" is the
                                             previous step's output.
@@ -1351,6 +1546,11 @@ spec:
                                                 this resource.
                                               type: string
                                           type: object
+                                        targetPath:
+                                          description: 'Puts one value at this path,
+                                            in which dots nest: the text of the named
+                                            key, or the field of objectRef.'
+                                          type: string
                                         under:
                                           description: Takes only the contents of
                                             this top-level key.
@@ -1438,6 +1638,10 @@ spec:
                                         description: A Secret whose entries, under
                                           any keys, hold the private keys.
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -1459,6 +1663,10 @@ spec:
                                         description: A Secret whose entries, under
                                           any keys, hold the private keys.
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -1553,9 +1761,14 @@ spec:
                                         Exactly one source is set.
                                       properties:
                                         configMapRef:
-                                          description: 'A ConfigMap: each key is a
-                                            values file.'
+                                          description: 'A ConfigMap: each key, or
+                                            the named one, is a values file.'
                                           properties:
+                                            key:
+                                              description: The one key to read. It
+                                                counts only in a configMapRef that
+                                                gives values.
+                                              type: string
                                             name:
                                               description: The name of the Secret
                                                 or ConfigMap, in the namespace of
@@ -1629,6 +1842,35 @@ spec:
                                             of inline as integers, as Helm's --set
                                             does. From a values file it gets floats.
                                           type: boolean
+                                        objectRef:
+                                          description: One field of an object, for
+                                            targetPath.
+                                          properties:
+                                            apiVersion:
+                                              description: The object's API version,
+                                                such as v1.
+                                              type: string
+                                            fieldPath:
+                                              description: The field in JSONPath,
+                                                such as spec.ports[0].port.
+                                              type: string
+                                            kind:
+                                              description: The object's kind, such
+                                                as Service.
+                                              type: string
+                                            name:
+                                              description: The object's name.
+                                              type: string
+                                            namespace:
+                                              description: The object's namespace.
+                                                The default is the App's.
+                                              type: string
+                                          type: object
+                                        optional:
+                                          description: Allows the Secret, ConfigMap
+                                            or object to be missing, and the named
+                                            key or field too.
+                                          type: boolean
                                         path:
                                           description: A fetched file; "-" is the
                                             previous step's output.
@@ -1646,6 +1888,11 @@ spec:
                                                 this resource.
                                               type: string
                                           type: object
+                                        targetPath:
+                                          description: 'Puts one value at this path,
+                                            in which dots nest: the text of the named
+                                            key, or the field of objectRef.'
+                                          type: string
                                         under:
                                           description: Takes only the contents of
                                             this top-level key.
@@ -1704,8 +1951,13 @@ spec:
                           Exactly one source is set.
                         properties:
                           configMapRef:
-                            description: 'A ConfigMap: each key is a values file.'
+                            description: 'A ConfigMap: each key, or the named one,
+                              is a values file.'
                             properties:
+                              key:
+                                description: The one key to read. It counts only in
+                                  a configMapRef that gives values.
+                                type: string
                               name:
                                 description: The name of the Secret or ConfigMap,
                                   in the namespace of this resource.
@@ -1720,6 +1972,30 @@ spec:
                               as integers, as Helm's --set does. From a values file
                               it gets floats.
                             type: boolean
+                          objectRef:
+                            description: One field of an object, for targetPath.
+                            properties:
+                              apiVersion:
+                                description: The object's API version, such as v1.
+                                type: string
+                              fieldPath:
+                                description: The field in JSONPath, such as spec.ports[0].port.
+                                type: string
+                              kind:
+                                description: The object's kind, such as Service.
+                                type: string
+                              name:
+                                description: The object's name.
+                                type: string
+                              namespace:
+                                description: The object's namespace. The default is
+                                  the App's.
+                                type: string
+                            type: object
+                          optional:
+                            description: Allows the Secret, ConfigMap or object to
+                              be missing, and the named key or field too.
+                            type: boolean
                           secretRef:
                             description: 'A Secret: each key, or the named one, is
                               a values file.'
@@ -1732,6 +2008,10 @@ spec:
                                   in the namespace of this resource.
                                 type: string
                             type: object
+                          targetPath:
+                            description: 'Puts one value at this path, in which dots
+                              nest: the text of the named key, or the field of objectRef.'
+                            type: string
                           templateSteps:
                             description: |-
                               The steps that get the values, by name or by index from 0. The default
@@ -1794,8 +2074,13 @@ spec:
                               one source is set.
                             properties:
                               configMapRef:
-                                description: 'A ConfigMap: each key is a values file.'
+                                description: 'A ConfigMap: each key, or the named
+                                  one, is a values file.'
                                 properties:
+                                  key:
+                                    description: The one key to read. It counts only
+                                      in a configMapRef that gives values.
+                                    type: string
                                   name:
                                     description: The name of the Secret or ConfigMap,
                                       in the namespace of this resource.
@@ -1863,6 +2148,31 @@ spec:
                                   as integers, as Helm's --set does. From a values
                                   file it gets floats.
                                 type: boolean
+                              objectRef:
+                                description: One field of an object, for targetPath.
+                                properties:
+                                  apiVersion:
+                                    description: The object's API version, such as
+                                      v1.
+                                    type: string
+                                  fieldPath:
+                                    description: The field in JSONPath, such as spec.ports[0].port.
+                                    type: string
+                                  kind:
+                                    description: The object's kind, such as Service.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                  namespace:
+                                    description: The object's namespace. The default
+                                      is the App's.
+                                    type: string
+                                type: object
+                              optional:
+                                description: Allows the Secret, ConfigMap or object
+                                  to be missing, and the named key or field too.
+                                type: boolean
                               path:
                                 description: A fetched file; "-" is the previous step's
                                   output.
@@ -1879,6 +2189,11 @@ spec:
                                       in the namespace of this resource.
                                     type: string
                                 type: object
+                              targetPath:
+                                description: 'Puts one value at this path, in which
+                                  dots nest: the text of the named key, or the field
+                                  of objectRef.'
+                                type: string
                               under:
                                 description: Takes only the contents of this top-level
                                   key.
@@ -1948,8 +2263,13 @@ spec:
                               one source is set.
                             properties:
                               configMapRef:
-                                description: 'A ConfigMap: each key is a values file.'
+                                description: 'A ConfigMap: each key, or the named
+                                  one, is a values file.'
                                 properties:
+                                  key:
+                                    description: The one key to read. It counts only
+                                      in a configMapRef that gives values.
+                                    type: string
                                   name:
                                     description: The name of the Secret or ConfigMap,
                                       in the namespace of this resource.
@@ -2017,6 +2337,31 @@ spec:
                                   as integers, as Helm's --set does. From a values
                                   file it gets floats.
                                 type: boolean
+                              objectRef:
+                                description: One field of an object, for targetPath.
+                                properties:
+                                  apiVersion:
+                                    description: The object's API version, such as
+                                      v1.
+                                    type: string
+                                  fieldPath:
+                                    description: The field in JSONPath, such as spec.ports[0].port.
+                                    type: string
+                                  kind:
+                                    description: The object's kind, such as Service.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                  namespace:
+                                    description: The object's namespace. The default
+                                      is the App's.
+                                    type: string
+                                type: object
+                              optional:
+                                description: Allows the Secret, ConfigMap or object
+                                  to be missing, and the named key or field too.
+                                type: boolean
                               path:
                                 description: A fetched file; "-" is the previous step's
                                   output.
@@ -2033,6 +2378,11 @@ spec:
                                       in the namespace of this resource.
                                     type: string
                                 type: object
+                              targetPath:
+                                description: 'Puts one value at this path, in which
+                                  dots nest: the text of the named key, or the field
+                                  of objectRef.'
+                                type: string
                               under:
                                 description: Takes only the contents of this top-level
                                   key.
@@ -2116,6 +2466,10 @@ spec:
                               description: A Secret whose entries, under any keys,
                                 hold the private keys.
                               properties:
+                                key:
+                                  description: The one key to read. It counts only
+                                    in a configMapRef that gives values.
+                                  type: string
                                 name:
                                   description: The name of the Secret or ConfigMap,
                                     in the namespace of this resource.
@@ -2136,6 +2490,10 @@ spec:
                               description: A Secret whose entries, under any keys,
                                 hold the private keys.
                               properties:
+                                key:
+                                  description: The one key to read. It counts only
+                                    in a configMapRef that gives values.
+                                  type: string
                                 name:
                                   description: The name of the Secret or ConfigMap,
                                     in the namespace of this resource.
@@ -2220,8 +2578,13 @@ spec:
                               one source is set.
                             properties:
                               configMapRef:
-                                description: 'A ConfigMap: each key is a values file.'
+                                description: 'A ConfigMap: each key, or the named
+                                  one, is a values file.'
                                 properties:
+                                  key:
+                                    description: The one key to read. It counts only
+                                      in a configMapRef that gives values.
+                                    type: string
                                   name:
                                     description: The name of the Secret or ConfigMap,
                                       in the namespace of this resource.
@@ -2289,6 +2652,31 @@ spec:
                                   as integers, as Helm's --set does. From a values
                                   file it gets floats.
                                 type: boolean
+                              objectRef:
+                                description: One field of an object, for targetPath.
+                                properties:
+                                  apiVersion:
+                                    description: The object's API version, such as
+                                      v1.
+                                    type: string
+                                  fieldPath:
+                                    description: The field in JSONPath, such as spec.ports[0].port.
+                                    type: string
+                                  kind:
+                                    description: The object's kind, such as Service.
+                                    type: string
+                                  name:
+                                    description: The object's name.
+                                    type: string
+                                  namespace:
+                                    description: The object's namespace. The default
+                                      is the App's.
+                                    type: string
+                                type: object
+                              optional:
+                                description: Allows the Secret, ConfigMap or object
+                                  to be missing, and the named key or field too.
+                                type: boolean
                               path:
                                 description: A fetched file; "-" is the previous step's
                                   output.
@@ -2305,6 +2693,11 @@ spec:
                                       in the namespace of this resource.
                                     type: string
                                 type: object
+                              targetPath:
+                                description: 'Puts one value at this path, in which
+                                  dots nest: the text of the named key, or the field
+                                  of objectRef.'
+                                type: string
                               under:
                                 description: Takes only the contents of this top-level
                                   key.
@@ -2340,8 +2733,13 @@ spec:
                         Exactly one source is set.
                       properties:
                         configMapRef:
-                          description: 'A ConfigMap: each key is a values file.'
+                          description: 'A ConfigMap: each key, or the named one, is
+                            a values file.'
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -2356,6 +2754,30 @@ spec:
                             integers, as Helm's --set does. From a values file it
                             gets floats.
                           type: boolean
+                        objectRef:
+                          description: One field of an object, for targetPath.
+                          properties:
+                            apiVersion:
+                              description: The object's API version, such as v1.
+                              type: string
+                            fieldPath:
+                              description: The field in JSONPath, such as spec.ports[0].port.
+                              type: string
+                            kind:
+                              description: The object's kind, such as Service.
+                              type: string
+                            name:
+                              description: The object's name.
+                              type: string
+                            namespace:
+                              description: The object's namespace. The default is
+                                the App's.
+                              type: string
+                          type: object
+                        optional:
+                          description: Allows the Secret, ConfigMap or object to be
+                            missing, and the named key or field too.
+                          type: boolean
                         secretRef:
                           description: 'A Secret: each key, or the named one, is a
                             values file.'
@@ -2368,6 +2790,10 @@ spec:
                                 the namespace of this resource.
                               type: string
                           type: object
+                        targetPath:
+                          description: 'Puts one value at this path, in which dots
+                            nest: the text of the named key, or the field of objectRef.'
+                          type: string
                         templateSteps:
                           description: |-
                             The steps that get the values, by name or by index from 0. The default
@@ -2474,10 +2900,8 @@ spec:
                                 concepts during lookup stages without having partially valid types
                               properties:
                                 group:
-                                  description: The API group, such as apps. It is empty for the core group.
                                   type: string
                                 kind:
-                                  description: The kind, such as Deployment.
                                   type: string
                               required:
                               - group

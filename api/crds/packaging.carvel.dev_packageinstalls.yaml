@@ -275,8 +275,13 @@ spec:
                         Exactly one source is set.
                       properties:
                         configMapRef:
-                          description: 'A ConfigMap: each key is a values file.'
+                          description: 'A ConfigMap: each key, or the named one, is
+                            a values file.'
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -291,6 +296,30 @@ spec:
                             integers, as Helm's --set does. From a values file it
                             gets floats.
                           type: boolean
+                        objectRef:
+                          description: One field of an object, for targetPath.
+                          properties:
+                            apiVersion:
+                              description: The object's API version, such as v1.
+                              type: string
+                            fieldPath:
+                              description: The field in JSONPath, such as spec.ports[0].port.
+                              type: string
+                            kind:
+                              description: The object's kind, such as Service.
+                              type: string
+                            name:
+                              description: The object's name.
+                              type: string
+                            namespace:
+                              description: The object's namespace. The default is
+                                the App's.
+                              type: string
+                          type: object
+                        optional:
+                          description: Allows the Secret, ConfigMap or object to be
+                            missing, and the named key or field too.
+                          type: boolean
                         secretRef:
                           description: 'A Secret: each key, or the named one, is a
                             values file.'
@@ -303,6 +332,10 @@ spec:
                                 the namespace of this resource.
                               type: string
                           type: object
+                        targetPath:
+                          description: 'Puts one value at this path, in which dots
+                            nest: the text of the named key, or the field of objectRef.'
+                          type: string
                         templateSteps:
                           description: |-
                             The steps that get the values, by name or by index from 0. The default
@@ -368,8 +401,13 @@ spec:
                         Exactly one source is set.
                       properties:
                         configMapRef:
-                          description: 'A ConfigMap: each key is a values file.'
+                          description: 'A ConfigMap: each key, or the named one, is
+                            a values file.'
                           properties:
+                            key:
+                              description: The one key to read. It counts only in
+                                a configMapRef that gives values.
+                              type: string
                             name:
                               description: The name of the Secret or ConfigMap, in
                                 the namespace of this resource.
@@ -384,6 +422,30 @@ spec:
                             integers, as Helm's --set does. From a values file it
                             gets floats.
                           type: boolean
+                        objectRef:
+                          description: One field of an object, for targetPath.
+                          properties:
+                            apiVersion:
+                              description: The object's API version, such as v1.
+                              type: string
+                            fieldPath:
+                              description: The field in JSONPath, such as spec.ports[0].port.
+                              type: string
+                            kind:
+                              description: The object's kind, such as Service.
+                              type: string
+                            name:
+                              description: The object's name.
+                              type: string
+                            namespace:
+                              description: The object's namespace. The default is
+                                the App's.
+                              type: string
+                          type: object
+                        optional:
+                          description: Allows the Secret, ConfigMap or object to be
+                            missing, and the named key or field too.
+                          type: boolean
                         secretRef:
                           description: 'A Secret: each key, or the named one, is a
                             values file.'
@@ -396,6 +458,10 @@ spec:
                                 the namespace of this resource.
                               type: string
                           type: object
+                        targetPath:
+                          description: 'Puts one value at this path, in which dots
+                            nest: the text of the named key, or the field of objectRef.'
+                          type: string
                         templateSteps:
                           description: |-
                             The steps that get the values, by name or by index from 0. The default
@@ -473,6 +539,10 @@ spec:
                                       A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
                                       ssh.
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -505,6 +575,10 @@ spec:
                                         description: A Secret with username and password,
                                           or with any registry login for oci://.
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -528,6 +602,10 @@ spec:
                                     description: A Secret with the keys username and
                                       password.
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -554,6 +632,10 @@ spec:
                                       .dockerconfigjson, or username and password,
                                       or token.'
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -606,6 +688,10 @@ spec:
                                       .dockerconfigjson, or username and password,
                                       or token.'
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -722,6 +808,10 @@ spec:
                                           that lists the certificate authorities and
                                           logs to trust.
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -734,6 +824,10 @@ spec:
                                       PGP or SSH, one or more to each of its keys.
                                       A signature by any of them counts.
                                     properties:
+                                      key:
+                                        description: The one key to read. It counts
+                                          only in a configMapRef that gives values.
+                                        type: string
                                       name:
                                         description: The name of the Secret or ConfigMap,
                                           in the namespace of this resource.
@@ -773,9 +867,14 @@ spec:
                                         Exactly one source is set.
                                       properties:
                                         configMapRef:
-                                          description: 'A ConfigMap: each key is a
-                                            values file.'
+                                          description: 'A ConfigMap: each key, or
+                                            the named one, is a values file.'
                                           properties:
+                                            key:
+                                              description: The one key to read. It
+                                                counts only in a configMapRef that
+                                                gives values.
+                                              type: string
                                             name:
                                               description: The name of the Secret
                                                 or ConfigMap, in the namespace of
@@ -849,6 +948,35 @@ spec:
                                             of inline as integers, as Helm's --set
                                             does. From a values file it gets floats.
                                           type: boolean
+                                        objectRef:
+                                          description: One field of an object, for
+                                            targetPath.
+                                          properties:
+                                            apiVersion:
+                                              description: The object's API version,
+                                                such as v1.
+                                              type: string
+                                            fieldPath:
+                                              description: The field in JSONPath,
+                                                such as spec.ports[0].port.
+                                              type: string
+                                            kind:
+                                              description: The object's kind, such
+                                                as Service.
+                                              type: string
+                                            name:
+                                              description: The object's name.
+                                              type: string
+                                            namespace:
+                                              description: The object's namespace.
+                                                The default is the App's.
+                                              type: string
+                                          type: object
+                                        optional:
+                                          description: Allows the Secret, ConfigMap
+                                            or object to be missing, and the named
+                                            key or field too.
+                                          type: boolean
                                         path:
                                           description: A fetched file; "-" is the
                                             previous step's output.
@@ -866,6 +994,11 @@ spec:
                                                 this resource.
                                               type: string
                                           type: object
+                                        targetPath:
+                                          description: 'Puts one value at this path,
+                                            in which dots nest: the text of the named
+                                            key, or the field of objectRef.'
+                                          type: string
                                         under:
                                           description: Takes only the contents of
                                             this top-level key.
@@ -941,9 +1074,14 @@ spec:
                                         Exactly one source is set.
                                       properties:
                                         configMapRef:
-                                          description: 'A ConfigMap: each key is a
-                                            values file.'
+                                          description: 'A ConfigMap: each key, or
+                                            the named one, is a values file.'
                                           properties:
+                                            key:
+                                              description: The one key to read. It
+                                                counts only in a configMapRef that
+                                                gives values.
+                                              type: string
                                             name:
                                               description: The name of the Secret
                                                 or ConfigMap, in the namespace of
@@ -1017,6 +1155,35 @@ spec:
                                             of inline as integers, as Helm's --set
                                             does. From a values file it gets floats.
                                           type: boolean
+                                        objectRef:
+                                          description: One field of an object, for
+                                            targetPath.
+                                          properties:
+                                            apiVersion:
+                                              description: The object's API version,
+                                                such as v1.
+                                              type: string
+                                            fieldPath:
+                                              description: The field in JSONPath,
+                                                such as spec.ports[0].port.
+                                              type: string
+                                            kind:
+                                              description: The object's kind, such
+                                                as Service.
+                                              type: string
+                                            name:
+                                              description: The object's name.
+                                              type: string
+                                            namespace:
+                                              description: The object's namespace.
+                                                The default is the App's.
+                                              type: string
+                                          type: object
+                                        optional:
+                                          description: Allows the Secret, ConfigMap
+                                            or object to be missing, and the named
+                                            key or field too.
+                                          type: boolean
                                         path:
                                           description: A fetched file; "-" is the
                                             previous step's output.
@@ -1034,6 +1201,11 @@ spec:
                                                 this resource.
                                               type: string
                                           type: object
+                                        targetPath:
+                                          description: 'Puts one value at this path,
+                                            in which dots nest: the text of the named
+                                            key, or the field of objectRef.'
+                                          type: string
                                         under:
                                           description: Takes only the contents of
                                             this top-level key.
@@ -1121,6 +1293,10 @@ spec:
                                         description: A Secret whose entries, under
                                           any keys, hold the private keys.
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -1142,6 +1318,10 @@ spec:
                                         description: A Secret whose entries, under
                                           any keys, hold the private keys.
                                         properties:
+                                          key:
+                                            description: The one key to read. It counts
+                                              only in a configMapRef that gives values.
+                                            type: string
                                           name:
                                             description: The name of the Secret or
                                               ConfigMap, in the namespace of this
@@ -1236,9 +1416,14 @@ spec:
                                         Exactly one source is set.
                                       properties:
                                         configMapRef:
-                                          description: 'A ConfigMap: each key is a
-                                            values file.'
+                                          description: 'A ConfigMap: each key, or
+                                            the named one, is a values file.'
                                           properties:
+                                            key:
+                                              description: The one key to read. It
+                                                counts only in a configMapRef that
+                                                gives values.
+                                              type: string
                                             name:
                                               description: The name of the Secret
                                                 or ConfigMap, in the namespace of
@@ -1312,6 +1497,35 @@ spec:
                                             of inline as integers, as Helm's --set
                                             does. From a values file it gets floats.
                                           type: boolean
+                                        objectRef:
+                                          description: One field of an object, for
+                                            targetPath.
+                                          properties:
+                                            apiVersion:
+                                              description: The object's API version,
+                                                such as v1.
+                                              type: string
+                                            fieldPath:
+                                              description: The field in JSONPath,
+                                                such as spec.ports[0].port.
+                                              type: string
+                                            kind:
+                                              description: The object's kind, such
+                                                as Service.
+                                              type: string
+                                            name:
+                                              description: The object's name.
+                                              type: string
+                                            namespace:
+                                              description: The object's namespace.
+                                                The default is the App's.
+                                              type: string
+                                          type: object
+                                        optional:
+                                          description: Allows the Secret, ConfigMap
+                                            or object to be missing, and the named
+                                            key or field too.
+                                          type: boolean
                                         path:
                                           description: A fetched file; "-" is the
                                             previous step's output.
@@ -1329,6 +1543,11 @@ spec:
                                                 this resource.
                                               type: string
                                           type: object
+                                        targetPath:
+                                          description: 'Puts one value at this path,
+                                            in which dots nest: the text of the named
+                                            key, or the field of objectRef.'
+                                          type: string
                                         under:
                                           description: Takes only the contents of
                                             this top-level key.
@@ -1387,8 +1606,13 @@ spec:
                           Exactly one source is set.
                         properties:
                           configMapRef:
-                            description: 'A ConfigMap: each key is a values file.'
+                            description: 'A ConfigMap: each key, or the named one,
+                              is a values file.'
                             properties:
+                              key:
+                                description: The one key to read. It counts only in
+                                  a configMapRef that gives values.
+                                type: string
                               name:
                                 description: The name of the Secret or ConfigMap,
                                   in the namespace of this resource.
@@ -1403,6 +1627,30 @@ spec:
                               as integers, as Helm's --set does. From a values file
                               it gets floats.
                             type: boolean
+                          objectRef:
+                            description: One field of an object, for targetPath.
+                            properties:
+                              apiVersion:
+                                description: The object's API version, such as v1.
+                                type: string
+                              fieldPath:
+                                description: The field in JSONPath, such as spec.ports[0].port.
+                                type: string
+                              kind:
+                                description: The object's kind, such as Service.
+                                type: string
+                              name:
+                                description: The object's name.
+                                type: string
+                              namespace:
+                                description: The object's namespace. The default is
+                                  the App's.
+                                type: string
+                            type: object
+                          optional:
+                            description: Allows the Secret, ConfigMap or object to
+                              be missing, and the named key or field too.
+                            type: boolean
                           secretRef:
                             description: 'A Secret: each key, or the named one, is
                               a values file.'
@@ -1415,6 +1663,10 @@ spec:
                                   in the namespace of this resource.
                                 type: string
                             type: object
+                          targetPath:
+                            description: 'Puts one value at this path, in which dots
+                              nest: the text of the named key, or the field of objectRef.'
+                            type: string
                           templateSteps:
                             description: |-
                               The steps that get the values, by name or by index from 0. The default
@@ -1455,8 +1707,13 @@ spec:
                     Exactly one source is set.
                   properties:
                     configMapRef:
-                      description: 'A ConfigMap: each key is a values file.'
+                      description: 'A ConfigMap: each key, or the named one, is a
+                        values file.'
                       properties:
+                        key:
+                          description: The one key to read. It counts only in a configMapRef
+                            that gives values.
+                          type: string
                         name:
                           description: The name of the Secret or ConfigMap, in the
                             namespace of this resource.
@@ -1470,6 +1727,30 @@ spec:
                       description: Gives a chart the whole numbers of inline as integers,
                         as Helm's --set does. From a values file it gets floats.
                       type: boolean
+                    objectRef:
+                      description: One field of an object, for targetPath.
+                      properties:
+                        apiVersion:
+                          description: The object's API version, such as v1.
+                          type: string
+                        fieldPath:
+                          description: The field in JSONPath, such as spec.ports[0].port.
+                          type: string
+                        kind:
+                          description: The object's kind, such as Service.
+                          type: string
+                        name:
+                          description: The object's name.
+                          type: string
+                        namespace:
+                          description: The object's namespace. The default is the
+                            App's.
+                          type: string
+                      type: object
+                    optional:
+                      description: Allows the Secret, ConfigMap or object to be missing,
+                        and the named key or field too.
+                      type: boolean
                     secretRef:
                       description: 'A Secret: each key, or the named one, is a values
                         file.'
@@ -1482,6 +1763,10 @@ spec:
                             namespace of this resource.
                           type: string
                       type: object
+                    targetPath:
+                      description: 'Puts one value at this path, in which dots nest:
+                        the text of the named key, or the field of objectRef.'
+                      type: string
                     templateSteps:
                       description: |-
                         The steps that get the values, by name or by index from 0. The default

@@ -102,6 +102,10 @@ spec:
                           A Secret with username and password for https, or with ssh-privatekey and ssh-knownhosts for
                           ssh.
                         properties:
+                          key:
+                            description: The one key to read. It counts only in a
+                              configMapRef that gives values.
+                            type: string
                           name:
                             description: The name of the Secret or ConfigMap, in the
                               namespace of this resource.
@@ -121,6 +125,10 @@ spec:
                       secretRef:
                         description: A Secret with the keys username and password.
                         properties:
+                          key:
+                            description: The one key to read. It counts only in a
+                              configMapRef that gives values.
+                            type: string
                           name:
                             description: The name of the Secret or ConfigMap, in the
                               namespace of this resource.
@@ -145,6 +153,10 @@ spec:
                         description: 'A Secret with the registry''s login: .dockerconfigjson,
                           or username and password, or token.'
                         properties:
+                          key:
+                            description: The one key to read. It counts only in a
+                              configMapRef that gives values.
+                            type: string
                           name:
                             description: The name of the Secret or ConfigMap, in the
                               namespace of this resource.
@@ -194,6 +206,10 @@ spec:
                         description: 'A Secret with the registry''s login: .dockerconfigjson,
                           or username and password, or token.'
                         properties:
+                          key:
+                            description: The one key to read. It counts only in a
+                              configMapRef that gives values.
+                            type: string
                           name:
                             description: The name of the Secret or ConfigMap, in the
                               namespace of this resource.
@@ -295,6 +311,10 @@ spec:
                             description: A Secret with the trusted_root.json that
                               lists the certificate authorities and logs to trust.
                             properties:
+                              key:
+                                description: The one key to read. It counts only in
+                                  a configMapRef that gives values.
+                                type: string
                               name:
                                 description: The name of the Secret or ConfigMap,
                                   in the namespace of this resource.
@@ -306,6 +326,10 @@ spec:
                           one or more to each of its keys. A signature by any of them
                           counts.
                         properties:
+                          key:
+                            description: The one key to read. It counts only in a
+                              configMapRef that gives values.
+                            type: string
                           name:
                             description: The name of the Secret or ConfigMap, in the
                               namespace of this resource.
@@ -397,10 +421,8 @@ spec:
                                 concepts during lookup stages without having partially valid types
                               properties:
                                 group:
-                                  description: The API group, such as apps. It is empty for the core group.
                                   type: string
                                 kind:
-                                  description: The kind, such as Deployment.
                                   type: string
                               required:
                               - group

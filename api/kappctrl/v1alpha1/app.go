@@ -84,6 +84,8 @@ type Cluster struct {
 type Ref struct {
 	// The name of the Secret or ConfigMap, in the namespace of this resource.
 	Name string `json:"name,omitempty"`
+	// The one key to read. It counts only in a configMapRef that gives values.
+	Key string `json:"key,omitempty"`
 }
 
 // KeyRef names a Secret in the same namespace, and optionally one of its keys.

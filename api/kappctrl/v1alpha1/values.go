@@ -11,8 +11,10 @@ import (
 type ValuesSource struct {
 	// A Secret: each key, or the named one, is a values file.
 	SecretRef *KeyRef `json:"secretRef,omitempty"`
-	// A ConfigMap: each key is a values file.
+	// A ConfigMap: each key, or the named one, is a values file.
 	ConfigMapRef *Ref `json:"configMapRef,omitempty"`
+	// One field of an object, for targetPath.
+	ObjectRef *ObjectRef `json:"objectRef,omitempty"`
 	// A fetched file; "-" is the previous step's output.
 	Path string `json:"path,omitempty"`
 	// Facts about the App, the slot and the cluster.
@@ -22,11 +24,29 @@ type ValuesSource struct {
 	Inline *runtime.RawExtension `json:"inline,omitempty"`
 	// Gives a chart the whole numbers of inline as integers, as Helm's --set does. From a values file it gets floats.
 	Integers bool `json:"integers,omitempty"`
+	// Puts one value at this path, in which dots nest: the text of the named key, or the field of objectRef.
+	TargetPath string `json:"targetPath,omitempty"`
+	// Allows the Secret, ConfigMap or object to be missing, and the named key or field too.
+	Optional bool `json:"optional,omitempty"`
 
 	// Takes only the contents of this top-level key.
 	Under string `json:"under,omitempty"`
 	// Leaves out these top-level keys.
 	Without []string `json:"without,omitempty"`
+}
+
+// ObjectRef names one field of an object, which is read as the App's identity.
+type ObjectRef struct {
+	// The object's API version, such as v1.
+	APIVersion string `json:"apiVersion,omitempty"`
+	// The object's kind, such as Service.
+	Kind string `json:"kind,omitempty"`
+	// The object's name.
+	Name string `json:"name,omitempty"`
+	// The object's namespace. The default is the App's.
+	Namespace string `json:"namespace,omitempty"`
+	// The field in JSONPath, such as spec.ports[0].port.
+	FieldPath string `json:"fieldPath,omitempty"`
 }
 
 // DownwardAPI turns facts into values.
@@ -54,13 +74,19 @@ type DownwardAPIItem struct {
 type Values struct {
 	// A Secret: each key, or the named one, is a values file.
 	SecretRef *KeyRef `json:"secretRef,omitempty"`
-	// A ConfigMap: each key is a values file.
+	// A ConfigMap: each key, or the named one, is a values file.
 	ConfigMapRef *Ref `json:"configMapRef,omitempty"`
+	// One field of an object, for targetPath.
+	ObjectRef *ObjectRef `json:"objectRef,omitempty"`
 	// Values written in place.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Inline *runtime.RawExtension `json:"inline,omitempty"`
 	// Gives a chart the whole numbers of inline as integers, as Helm's --set does. From a values file it gets floats.
 	Integers bool `json:"integers,omitempty"`
+	// Puts one value at this path, in which dots nest: the text of the named key, or the field of objectRef.
+	TargetPath string `json:"targetPath,omitempty"`
+	// Allows the Secret, ConfigMap or object to be missing, and the named key or field too.
+	Optional bool `json:"optional,omitempty"`
 	// The steps that get the values, by name or by index from 0. The default
 	// is the first step that takes values.
 	TemplateSteps []StepRef `json:"templateSteps,omitempty"`
@@ -98,7 +124,15 @@ func (r *StepRef) UnmarshalJSON(data []byte) error {
 
 // Source returns where the values come from.
 func (v Values) Source() ValuesSource {
-	return ValuesSource{SecretRef: v.SecretRef, ConfigMapRef: v.ConfigMapRef, Inline: v.Inline, Integers: v.Integers}
+	return ValuesSource{
+		SecretRef:    v.SecretRef,
+		ConfigMapRef: v.ConfigMapRef,
+		ObjectRef:    v.ObjectRef,
+		Inline:       v.Inline,
+		Integers:     v.Integers,
+		TargetPath:   v.TargetPath,
+		Optional:     v.Optional,
+	}
 }
 
 // ValuesSchema describes a package's values.

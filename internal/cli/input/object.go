@@ -60,6 +60,7 @@ func (r *reader) object(file string, node *yaml.Node) error {
 	}
 	known, ok := kinds[kind]
 	if !ok || known.apiVersion != apiVersion {
+		r.addForeign(kind, document{file: file, node: node})
 		return checkForeign(node, apiVersion, kind)
 	}
 	object := known.empty()
@@ -68,6 +69,17 @@ func (r *reader) object(file string, node *yaml.Node) error {
 		return err
 	}
 	return r.add(object, kind, document{file: file, node: node, content: content})
+}
+
+// addForeign keeps an object of another kind, for an objectRef to read.
+func (r *reader) addForeign(kind string, this document) {
+	metadata := yamldoc.Lookup(this.node, "metadata")
+	namespace := cmp.Or(yamldoc.Scalar(metadata, "namespace"), r.namespace)
+	r.set.foreign[objectID(kind, namespace, yamldoc.Scalar(metadata, "name"))] = this
+}
+
+func objectID(kind, namespace, name string) string {
+	return kind + " " + strings.TrimPrefix(namespace+"/"+name, "/")
 }
 
 // namespaceAnnotations reads all that matters of a Namespace, which can hide the global packages.
@@ -142,7 +154,7 @@ func (r *reader) add(object metav1.Object, kind string, this document) error {
 	} else if name == "" {
 		return faultAt(node, "this %s has no metadata.name", kind)
 	}
-	id := fmt.Sprintf("%s %s", kind, strings.TrimPrefix(object.GetNamespace()+"/"+name, "/"))
+	id := objectID(kind, object.GetNamespace(), name)
 	if first, seen := r.set.documents[id]; seen && bytes.Equal(first.content, this.content) {
 		return nil
 	} else if seen {

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -9,10 +10,11 @@ import (
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
+	"berth.dev/berth/internal/base/yamldoc"
 	"berth.dev/berth/internal/packaging/references"
 )
 
-// Set is the objects that were read, in order. Objects of other kinds are left out.
+// Set is the objects that were read, in order.
 type Set struct {
 	// Targets are the things to render.
 	Targets      []Target
@@ -24,8 +26,8 @@ type Set struct {
 	Warnings   []string
 
 	data map[string]map[references.Key]references.Data
-	// documents are by ID, such as "Secret demo/values".
-	documents map[string]document
+	// documents are by ID, such as "Secret demo/values". Foreign has those of the kinds that berth does not know.
+	documents, foreign map[string]document
 }
 
 // Target is an App or a PackageInstall.
@@ -41,6 +43,7 @@ func newSet() *Set {
 		Namespaces: map[string]map[string]string{},
 		data:       map[string]map[references.Key]references.Data{},
 		documents:  map[string]document{},
+		foreign:    map[string]document{},
 	}
 }
 
@@ -59,6 +62,17 @@ func (s *Set) Store(namespace string, spec kappctrl.AppSpec) references.Store {
 func (s *Set) Data(namespace string, key references.Key) (references.Data, bool) {
 	data, ok := s.data[namespace][key]
 	return data, ok
+}
+
+// Object returns the JSON of an object of any kind, or nil.
+func (s *Set) Object(kind, namespace, name string) []byte {
+	id := objectID(kind, namespace, name)
+	node := cmp.Or(s.documents[id].node, s.foreign[id].node)
+	if node == nil {
+		return nil
+	}
+	text, _ := yamldoc.JSON(node)
+	return text
 }
 
 // NamespacesOf returns the namespaces that hold a Secret or ConfigMap of some name, in order.

@@ -9,6 +9,7 @@ import (
 	"berth.dev/berth/internal/packaging/catalog"
 	"berth.dev/berth/internal/packaging/pipeline"
 	"berth.dev/berth/internal/packaging/references"
+	"berth.dev/berth/internal/packaging/render"
 )
 
 func (p *Plan) renderApp(ctx context.Context, app *App) error {
@@ -25,6 +26,7 @@ func (p *Plan) renderApp(ctx context.Context, app *App) error {
 		Flags:      app.Inputs.Flags,
 		Regenerate: p.request.Regenerate,
 		Generated:  app.Generated,
+		Objects:    p.objectInFiles,
 		// A person who runs the command asks for these inputs, whatever became of them before.
 		RetryRejected: true,
 		Trace:         p.request.Trace,
@@ -40,6 +42,10 @@ func (p *Plan) renderApp(ctx context.Context, app *App) error {
 		return err
 	}
 	return repeat(ctx, app)
+}
+
+func (p *Plan) objectInFiles(question render.Question) render.Answer {
+	return render.Answer{Object: p.Set.Object(question.Kind, question.Namespace, question.Name)}
 }
 
 // load reads what the App's cluster holds of it.

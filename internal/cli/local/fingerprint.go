@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"berth.dev/berth/internal/packaging/catalog"
+	"berth.dev/berth/internal/packaging/render"
 )
 
 // Fingerprint identifies all that the user's files and flags say of an App. It fetches nothing.
@@ -22,6 +23,12 @@ func (p *Plan) Fingerprint(ctx context.Context, app *App) ([sha256.Size]byte, er
 	_ = encoder.Encode(resource)
 	for _, key := range keys {
 		_ = encoder.Encode(store.Entries[key])
+	}
+	// The render reports slots that cannot be expanded.
+	expanded := *resource
+	expanded.Spec, _ = catalog.ExpandSlots(resource.Spec)
+	for _, field := range (render.Inputs{App: &expanded}).ObjectFields() {
+		_ = encoder.Encode(p.objectInFiles(field.Object))
 	}
 	standIns := map[int]string{}
 	for index, files := range p.standIns {

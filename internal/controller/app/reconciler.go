@@ -9,6 +9,7 @@
 //	sync.go      one reconcile, which walks that table
 //	dependencies.go, connect.go, fetch.go, render.go, deploy.go, delete.go
 //	             the work of each state
+//	follow.go    the fields of other objects that give it values
 //	slots.go     how long each slot has been waited for
 //	status.go    the stages in the App's status
 //	memory.go    what is kept between reconciles
@@ -27,6 +28,7 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/drift"
 	"berth.dev/berth/internal/controller/environment"
+	"berth.dev/berth/internal/controller/fieldwatch"
 	"berth.dev/berth/internal/controller/metrics"
 	"berth.dev/berth/internal/controller/report"
 )
@@ -48,6 +50,7 @@ type Reconciler struct {
 	// wake has an App reconciled soon. It does not block.
 	wake     func(types.NamespacedName)
 	drift    *drift.Watcher
+	fields   fieldwatch.Follower
 	memories sync.Map // of types.NamespacedName to *memory
 	running  running
 }
@@ -108,4 +111,5 @@ func (r *Reconciler) forget(key types.NamespacedName) {
 		r.Environment.Pipeline.Cache.Forget(kept.(*memory).uid)
 	}
 	r.drift.Forget(key)
+	r.fields.Forget(key)
 }

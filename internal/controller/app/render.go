@@ -58,6 +58,7 @@ func (s *appSync) nextRevision(ctx context.Context) (*revision.Revision, error) 
 	if err != nil {
 		return nil, err
 	}
+	s.followFields(build.Inputs)
 	upToDate, err := build.UpToDate(ctx)
 	if upToDate || err != nil {
 		return nil, err

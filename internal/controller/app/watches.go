@@ -36,6 +36,7 @@ type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 // Register adds the reconciler and its watches to m.
 func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	r.lifetime = ctx
+	r.fields.Changed = r.Sync
 	revisions := r.Environment.Pipeline.Cache
 	r.Metrics.Gauge("berth_render_cache_bytes", "Size of the Apps' revisions that are kept in memory.", func() float64 { return float64(revisions.Size()) })
 	drifted, err := r.watchDrift(ctx, m)

@@ -110,13 +110,16 @@ func (b *builder) deliver(deliveries []steps.Delivery, settings []setting) error
 	for _, d := range deliveries {
 		asFiles := slices.ContainsFunc(settings, func(s setting) bool { return s.kind == yttOverlays && s.index == d.Step })
 		switch source := d.Source; {
+		// One value is no file.
+		case source.TargetPath != "":
+			b.steps.Add(d)
 		case asFiles && (source.Under != "" || len(source.Without) > 0):
 			return fmt.Errorf("%s: the package splits values by installValues.under, which cannot be done to the ytt files that the data-values-overlays annotation asks for\n  "+
 				"remove the annotation, or send the entry whole with templateSteps: [%d]", d.Field, d.Step)
 		case asFiles && source.SecretRef != nil:
 			b.addFiles(d.Step, kappctrl.InlineSource{SecretRef: &kappctrl.DirectoryRef{Name: source.SecretRef.Name, Key: source.SecretRef.Key}})
 		case asFiles && source.ConfigMapRef != nil:
-			b.addFiles(d.Step, kappctrl.InlineSource{ConfigMapRef: &kappctrl.DirectoryRef{Name: source.ConfigMapRef.Name}})
+			b.addFiles(d.Step, kappctrl.InlineSource{ConfigMapRef: &kappctrl.DirectoryRef{Name: source.ConfigMapRef.Name, Key: source.ConfigMapRef.Key}})
 		default: // inline values have no comments, so they cannot be a ytt file
 			b.steps.Add(d)
 		}

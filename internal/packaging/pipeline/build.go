@@ -29,6 +29,8 @@ type Request struct {
 	Regenerate []string
 	// Generated has the generated values to keep where there is no Target, whose revision would have them.
 	Generated render.Memo
+	// Objects, if set, stands in for the cluster when there is no Target, and an objectRef asks for an object.
+	Objects func(render.Question) render.Answer
 	// RetryRejected deploys the inputs even if a rollback has rejected them.
 	RetryRejected bool
 	// Trace records how each step ran. Every step then runs, even if its output could be reused.
@@ -84,6 +86,12 @@ func (p *Pipeline) Prepare(request Request, fetched *Fetched) (*Build, error) {
 	}
 	if request.Target != nil && request.Target.Remote {
 		in.ClusterNamespace = request.Target.Namespace
+	}
+	if request.Target == nil && request.Objects != nil {
+		in.Answers = render.Answers{}
+		for _, field := range in.ObjectFields() {
+			in.Answers[field.Object] = request.Objects(field.Object)
+		}
 	}
 	return &Build{Fetched: fetched, Inputs: in, InputsDigest: in.Digest(), pipeline: p, request: request}, nil
 }

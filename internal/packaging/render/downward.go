@@ -43,10 +43,7 @@ func (d downward) values(items []kappctrl.DownwardAPIItem) ([]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("downwardAPI.items[%d]: %w", i, err)
 		}
-		for _, element := range slices.Backward(nameElement.FindAllString(item.Name, -1)) {
-			value = toJSON(map[string]json.RawMessage{strings.ReplaceAll(element, `\.`, "."): value})
-		}
-		doc, err := yaml.JSONToYAML(value)
+		doc, err := yaml.JSONToYAML(nest(item.Name, value))
 		if err != nil {
 			return nil, err
 		}

@@ -4,8 +4,8 @@
 // A render has five phases:
 //
 //  1. The steps and slots are checked (package steps), and then the values (check.go, typecheck.go).
-//  2. Each step gets its values (values.go, downward.go). It keeps its last output
-//     if its own inputs are unchanged (reuse.go), and otherwise its engine runs (step.go).
+//  2. Each step gets its values (values.go, target_path.go, downward.go). It keeps its
+//     last output if its own inputs are unchanged (reuse.go), and otherwise its engine runs (step.go).
 //  3. Consecutive perSlot steps run once for each slot (slots.go), and their
 //     results are joined (join.go). A slot may have files of its own (ownfiles.go).
 //  4. The output is checked: every document has a kind (result.go), and no slot takes

@@ -118,10 +118,8 @@ func (t *typeCheck) dataValuesFiles(listed []kappctrl.Values) []values.Setting {
 }
 
 func names(entry kappctrl.Values, key references.Key) bool {
-	if entry.SecretRef != nil {
-		return key == references.Key{Kind: references.Secret, Name: entry.SecretRef.Name}
-	}
-	return entry.ConfigMapRef != nil && key == references.Key{Kind: references.ConfigMap, Name: entry.ConfigMapRef.Name}
+	named, _ := entryOf(entry.Source())
+	return named == key
 }
 
 var ownDataValuesHeader = regexp.MustCompile(`^#@data/values(\s|$)`)

@@ -67,12 +67,12 @@ func partFor(source kappctrl.ValuesSource, file values.File) (values.File, error
 // read returns a source's files, whole and checked.
 func (r *run) read(c *call, source kappctrl.ValuesSource, field string) (files []values.File, err error) {
 	switch {
-	case count(source.SecretRef != nil, source.ConfigMapRef != nil, source.Path != "", source.DownwardAPI != nil, source.Inline != nil) != 1:
-		return nil, fmt.Errorf("%s needs one of secretRef, configMapRef, path, downwardAPI or inline", field)
-	case source.SecretRef != nil:
-		files, err = r.readEntry(c, references.Key{Kind: references.Secret, Name: source.SecretRef.Name}, source.SecretRef.Key)
-	case source.ConfigMapRef != nil:
-		files, err = r.readEntry(c, references.Key{Kind: references.ConfigMap, Name: source.ConfigMapRef.Name}, "")
+	case count(source.SecretRef != nil, source.ConfigMapRef != nil, source.ObjectRef != nil, source.Path != "", source.DownwardAPI != nil, source.Inline != nil) != 1:
+		return nil, fmt.Errorf("%s needs one of secretRef, configMapRef, objectRef, path, downwardAPI or inline", field)
+	case source.TargetPath != "" || source.ObjectRef != nil:
+		files, err = r.readOne(source)
+	case source.SecretRef != nil || source.ConfigMapRef != nil:
+		files, err = r.readEntry(c, source)
 	case source.Path == engine.StreamPath:
 		files, err = r.readStream(c)
 	case source.Path != "":
@@ -97,12 +97,16 @@ func (r *run) read(c *call, source kappctrl.ValuesSource, field string) (files [
 	return files, nil
 }
 
-func (r *run) readEntry(c *call, entry references.Key, key string) (files []values.File, err error) {
+func (r *run) readEntry(c *call, source kappctrl.ValuesSource) (files []values.File, err error) {
+	entry, key := entryOf(source)
 	data, err := r.Store.Get(entry)
+	keys, found := data.Select(key)
+	if source.Optional && (err != nil || !found) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
-	keys, found := data.Select(key)
 	if !found {
 		c.setup.Warn("%s; every key is read", r.Store.MissingKey(entry, key))
 	}

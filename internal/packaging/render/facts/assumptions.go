@@ -93,7 +93,7 @@ func (a *Assumptions) Add(other Assumptions) {
 
 // Sort puts the lookups in order.
 func (a *Assumptions) Sort() {
-	slices.SortStableFunc(a.Lookups, func(x, y Lookup) int { return cmp.Compare(x.String(), y.String()) })
+	slices.SortStableFunc(a.Lookups, func(x, y Lookup) int { return cmp.Compare(x.String()+x.FieldPath, y.String()+y.FieldPath) })
 }
 
 // EndBy makes the assumptions lapse at a time, unless that is zero or they lapse sooner.

@@ -4,6 +4,7 @@
 //   - inquiry.go has the Inquiry through which one step reads them. It notes what was asked.
 //   - assumptions.go has those notes, which tell later whether the step must run again.
 //   - lookup.go decides which changes to a looked-up object count.
+//   - field.go reads one Field of an object, for an objectRef.
 package facts
 
 import (

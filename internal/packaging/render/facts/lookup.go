@@ -16,6 +16,8 @@ var VolatileFields = []string{"status", "resourceVersion", "managedFields", "gen
 type Lookup struct {
 	Question
 
+	// FieldPath, if set, is the one field that counts.
+	FieldPath string `json:"fieldPath,omitempty"`
 	// Watched are the VolatileFields that count.
 	Watched []string `json:"watched,omitempty"`
 	// Own are the App's own objects, as NAMESPACE/NAME, which a list leaves out.
@@ -25,7 +27,7 @@ type Lookup struct {
 }
 
 func (l Lookup) equals(other Lookup) bool {
-	return l.Question == other.Question && l.Digest == other.Digest && slices.Equal(l.Watched, other.Watched)
+	return l.Question == other.Question && l.FieldPath == other.FieldPath && l.Digest == other.Digest && slices.Equal(l.Watched, other.Watched)
 }
 
 // Objects returns new copies of the answer's object, or of its list's items.
@@ -50,6 +52,9 @@ func (a Answer) Objects(question Question) []unstructured.Unstructured {
 func (l Lookup) digest(answer Answer) string {
 	if answer.Error != "" {
 		return "refused"
+	}
+	if l.FieldPath != "" {
+		return digestOf(ValueAt(answer.Object, l.FieldPath))
 	}
 	var digests []string
 	for _, object := range answer.Objects(l.Question) {
@@ -97,7 +102,7 @@ func (a Assumptions) Ignoring(own []Owned, answers Answers) Assumptions {
 	var lookups []Lookup
 	for _, lookup := range a.Lookups {
 		matching := slices.DeleteFunc(slices.Clone(own), func(object Owned) bool { return !lookup.covers(object) })
-		if len(matching) > 0 && !lookup.IsList() {
+		if len(matching) > 0 && !lookup.IsList() && lookup.FieldPath == "" {
 			continue
 		}
 		for _, object := range matching {

@@ -81,7 +81,7 @@ func (l List) route(field string, entries []kappctrl.Values, takers []int, remai
 	for i, entry := range entries {
 		at := fmt.Sprintf("%s[%d]", field, i)
 		if !hasOneSource(entry) {
-			return nil, fmt.Errorf("%s needs one of secretRef, configMapRef or inline", at)
+			return nil, fmt.Errorf("%s needs one of secretRef, configMapRef, objectRef or inline", at)
 		}
 		deliveries, err := l.routeEntry(entry, takers, remainder)
 		if err != nil && len(entry.TemplateSteps) > 0 {
@@ -112,6 +112,8 @@ func (l List) routeEntry(entry kappctrl.Values, takers []int, remainder int) ([]
 
 func hasOneSource(entry kappctrl.Values) bool {
 	switch {
+	case entry.ObjectRef != nil:
+		return entry.SecretRef == nil && entry.ConfigMapRef == nil && entry.Inline == nil
 	case entry.SecretRef != nil:
 		isAlone := entry.ConfigMapRef == nil && entry.Inline == nil
 		return entry.SecretRef.Name != "" && isAlone
