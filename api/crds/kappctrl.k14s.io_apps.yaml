@@ -2900,8 +2900,10 @@ spec:
                                 concepts during lookup stages without having partially valid types
                               properties:
                                 group:
+                                  description: The API group, such as apps. It is empty for the core group.
                                   type: string
                                 kind:
+                                  description: The kind, such as Deployment.
                                   type: string
                               required:
                               - group
