@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
@@ -119,7 +118,7 @@ func listAs[Typed any](ctx context.Context, client *kube.Client, kind schema.Gro
 	}
 	typed := make([]Typed, len(objects))
 	for i := range objects {
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(objects[i].Object, &typed[i]); err != nil {
+		if err := kube.Decode(&objects[i], &typed[i]); err != nil {
 			return nil, fmt.Errorf("%s: %w", kube.RefOf(&objects[i]), err)
 		}
 	}

@@ -9,11 +9,11 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
+	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/deploy/revision"
 )
@@ -59,7 +59,7 @@ func read[Typed any](ctx context.Context, c *Cluster, key Key, kind Kind, resour
 	}
 	typed := new(Typed)
 	if err == nil {
-		err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed)
+		err = kube.Decode(object, typed)
 	}
 	if err != nil {
 		return nil, Install{}, fmt.Errorf("reading %s %s: %w", kind, key, err)

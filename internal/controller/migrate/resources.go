@@ -14,6 +14,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/pager"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/internal/packaging/cluster/kube"
 )
 
 // Resources are named outright, because discovery is broken for as long as
@@ -79,7 +81,7 @@ func listAs[T any](ctx context.Context, c cluster, resource schema.GroupVersionR
 func typed[T any](objects []*unstructured.Unstructured) ([]T, error) {
 	values := make([]T, len(objects))
 	for i, object := range objects {
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &values[i]); err != nil {
+		if err := kube.Decode(object, &values[i]); err != nil {
 			return nil, fmt.Errorf("reading %s %s: %w", object.GetKind(), key(object), err)
 		}
 	}

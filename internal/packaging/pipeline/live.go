@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	datapackaging "berth.dev/berth/api/datapackaging/v1alpha1"
@@ -57,7 +56,7 @@ func (l Live) Packages(ctx context.Context, namespaces []string, _ string) ([]da
 		}
 		for i := range objects {
 			var pkg datapackaging.Package
-			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(objects[i].Object, &pkg); err != nil {
+			if err := kube.Decode(&objects[i], &pkg); err != nil {
 				return nil, fmt.Errorf("%s: %w", kube.RefOf(&objects[i]), err)
 			}
 			packages = append(packages, pkg)
@@ -115,7 +114,7 @@ func get[T any](ctx context.Context, client *kube.Client, ref kube.Ref) (*T, err
 		return nil, nil
 	}
 	typed := new(T)
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed); err != nil {
+	if err := kube.Decode(object, typed); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", ref, err)
 	}
 	return typed, nil
