@@ -64,8 +64,10 @@ func (s Step) newCapabilities(loaded *chart.Chart, in engine.Input) (capabilitie
 	}
 	// `helm template` adds the given APIs to a list of its own. `helm install` has the cluster's alone.
 	fixed := slices.Concat(common.DefaultCapabilities.APIVersions, s.APIs)
+	var own ownAPIs
 	if s.Lifecycle && s.ClusterAPIs && in.Cluster.KnowsAPIs() {
 		fixed = nil
+		own = ownAPIs{chart: loaded, byFile: map[string][]string{}}
 	}
 	c := capabilities{
 		Version: func() *common.KubeVersion {
@@ -76,11 +78,11 @@ func (s Step) newCapabilities(loaded *chart.Chart, in engine.Input) (capabilitie
 		},
 		List: func() common.VersionSet {
 			if s.ClusterAPIs {
-				return slices.Concat(fixed, in.Cluster.APIs())
+				return own.addedTo(slices.Concat(fixed, in.Cluster.APIs()))
 			}
 			return fixed
 		},
-		Serves:   func(api string) bool { return fixed.Has(api) || in.Cluster.Serves(api) },
+		Serves:   func(api string) bool { return fixed.Has(api) || own.has(api) || in.Cluster.Serves(api) },
 		OnlyAsks: s.ClusterAPIs && !mentions(loaded, in, "APIVersions", readsWholeList),
 	}
 	if needs := loaded.Metadata.KubeVersion; needs != "" && !chartutil.IsCompatibleRange(needs, c.Version().String()) {

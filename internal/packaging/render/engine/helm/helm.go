@@ -5,6 +5,7 @@
 //   - load.go reads the chart, values.go merges its values, and schema.go checks them.
 //   - capabilities.go and lookup.go are what templates may ask of the cluster.
 //   - passwords.go renders with the kept passwords, past the checks that charts have for Helm.
+//   - crds.go adds the APIs that the chart itself defines.
 //   - output.go orders the result as Helm does.
 //   - nulls.go warns where Helm 3 would render the chart differently.
 //   - clash.go warns of libraries that redefine the templates of ph.
