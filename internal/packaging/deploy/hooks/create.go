@@ -13,6 +13,7 @@ import (
 
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy/merge"
 )
 
 // tokenAnnotation holds Step.Token.
@@ -82,7 +83,7 @@ func (r *Runner) create(ctx context.Context, step *Step, hook *Hook) (*unstructu
 		return nil, err
 	}
 	if !hook.runsToAnEnd() && !mayReplace(hook, live) {
-		return r.send(ctx, step, body, r.Client.Apply)
+		return r.send(ctx, step, body, r.apply)
 	}
 	if err := r.deleteEarlier(ctx, hook, live); err != nil {
 		return nil, err
@@ -115,7 +116,12 @@ func (r *Runner) deleteEarlier(ctx context.Context, hook *Hook, live *unstructur
 	return err
 }
 
-// writer is Client.Create or Client.Apply.
+// apply updates an object in place, and gives its nulls the meaning that they have in a create.
+func (r *Runner) apply(ctx context.Context, body *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return merge.Create(ctx, r.Client, body, merge.Schema{})
+}
+
+// writer is Client.Create or apply.
 type writer func(context.Context, *unstructured.Unstructured) (*unstructured.Unstructured, error)
 
 func (r *Runner) send(ctx context.Context, step *Step, body *unstructured.Unstructured, write writer) (*unstructured.Unstructured, error) {
