@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"berth.dev/berth/internal/testbed/registry"
 )
 
 const (
@@ -159,6 +161,11 @@ func TestAPublishedChartIsNamedAsHelmNamesIt(t *testing.T) {
 	r.run("berth apply demo/shop --name rel -n $NS-new --create-namespace", "NOTES:\nOpen rel now.")
 	r.run("berth apply shop --repo "+repository+" --version ^1 --name rel -n $NS-new", "no changes")
 	r.run("berth status --name rel -n $NS-new", "Open rel now.")
+	server := httptest.NewServer(registry.Handler())
+	t.Cleanup(server.Close)
+	host := server.Listener.Addr().String()
+	r.run("helm push www/shop-1.0.0.tgz oci://" + host + "/charts --plain-http")
+	r.run("berth apply oci://"+host+"/charts/shop --version 1.x --insecure-host "+host+" --name rel -n $NS-new", "no changes")
 	r.refuse("berth apply demo/shop --version ^2 --name rel", "1.0.0")
 	r.refuse("berth apply other/shop --name rel", "has no repository other")
 	r.run(deleteApp + " -n $NS-new")
