@@ -38,6 +38,9 @@ spec:
 // TestTheStateOfTheFirstReleaseIsTakenOverWithNoChange has the real program of that release write the state.
 func TestTheStateOfTheFirstReleaseIsTakenOverWithNoChange(t *testing.T) {
 	t.Parallel()
+	if exec.Command("git", "cat-file", "-e", "3bddf5b^{commit}").Run() != nil {
+		t.Skip("that release is built from the history, which this clone lacks")
+	}
 	released := testbed.Program(t, "berth-first-release")
 	c := cluster.New(t)
 	c.Kubectl(t, testbed.Run(t, exec.Command(released, "controller", "manifests")), "apply", "--server-side", "-f", "-")
