@@ -203,10 +203,12 @@ func TestGeneratedOptionsAreCurrent(t *testing.T) {
 	}
 }
 
-func TestPluginLinksNothingOfKubernetes(t *testing.T) {
-	for dependency := range strings.FieldsSeq(testbed.Run(t, exec.Command("go", "list", "-deps", "."))) {
-		if strings.Contains(dependency, "k8s.io/") || dependency == "net/http" {
-			t.Errorf("the plugin links %s", dependency)
+// The plugin links the API server's own checks of CEL and defaults, but nothing that deploys.
+func TestPluginLinksNoEngineAndNoController(t *testing.T) {
+	linked := testbed.Run(t, exec.Command("go", "list", "-deps", "."))
+	for _, library := range []string{"helm.sh/", "cuelang.org/", "carvel.dev/", "sigs.k8s.io/kustomize/", "sigs.k8s.io/controller-runtime"} {
+		if strings.Contains(linked, library) {
+			t.Errorf("the plugin links %s", library)
 		}
 	}
 }

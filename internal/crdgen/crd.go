@@ -2,8 +2,8 @@ package crdgen
 
 import "berth.dev/berth/internal/crdgen/openapi"
 
-// CRD is a CustomResourceDefinition. Kubernetes' own type would link its
-// machinery into the plugin, and has no place for patch hints.
+// CRD is a CustomResourceDefinition. Kubernetes' own type has no place for
+// patch hints, and would round a bound to a float.
 type CRD struct {
 	APIVersion string      `json:"apiVersion" yaml:"apiVersion"`
 	Kind       string      `json:"kind" yaml:"kind"`

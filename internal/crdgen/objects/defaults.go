@@ -5,35 +5,30 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"berth.dev/berth/internal/base/yamldoc"
-	"berth.dev/berth/internal/crdgen"
 )
 
 // applyDefaults gives a message what the server would fill in before it
 // validates. The document is left as it is.
 func (w *walker) applyDefaults(at *place, message protoreflect.Message, seen usage) {
-	name := message.Descriptor().FullName()
+	descriptor := message.Descriptor()
 	// A CRD is opaque where a type repeats, so the server fills in nothing there.
-	if w.open[name] > 1 {
+	if w.open[descriptor.FullName()] > 1 {
 		return
 	}
-	defaults, known := w.defaults[name]
-	if !known {
-		defaults = crdgen.DefaultsOf(message.Descriptor(), w.options)
-		w.defaults[name] = defaults
-	}
-	for _, d := range defaults {
-		_, isGiven := seen.set[d.Field.FullName()]
-		// The fields of an inline message are listed too, but belong to another message.
-		if isGiven || d.Field.ContainingMessage().FullName() != name {
+	for i := range descriptor.Fields().Len() {
+		field := descriptor.Fields().Get(i)
+		_, isGiven := seen.set[field.FullName()]
+		if isGiven || w.defaults.Of(field) == "" {
 			continue
 		}
-		nodes, err := yamldoc.Parse(d.JSON)
+		nodes, err := yamldoc.Parse([]byte(w.defaults.Of(field)))
+		// A default of null parses to no document.
 		if err != nil || len(nodes) == 0 {
 			continue
 		}
 		moveTo(nodes[0], at.node)
-		seen.add(d.Field, d.Field.TextName(), true)
-		w.field(at.child(string(d.Field.FullName()), nodes[0], "."+d.Field.TextName()), message, d.Field)
+		seen.add(field, field.TextName(), true)
+		w.field(at.child(string(field.FullName()), nodes[0], "."+field.TextName()), message, field)
 	}
 }
 

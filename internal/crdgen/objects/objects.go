@@ -92,11 +92,10 @@ type versions map[string]annotation.Root
 type validator struct {
 	options crdgen.Options
 	// kinds are by API group, then kind.
-	kinds map[string]map[string]versions
-	types *dynamicpb.Types
-	rules protovalidate.Validator
-	// defaults are worked out once for each message.
-	defaults map[protoreflect.FullName][]crdgen.FieldDefault
+	kinds    map[string]map[string]versions
+	types    *dynamicpb.Types
+	rules    protovalidate.Validator
+	defaults *crdgen.Defaults
 	report   diag.Report
 	result   Result
 }
@@ -106,7 +105,7 @@ func newValidator(files []protoreflect.FileDescriptor, options crdgen.Options) (
 	v := &validator{
 		options:  options,
 		kinds:    map[string]map[string]versions{},
-		defaults: map[protoreflect.FullName][]crdgen.FieldDefault{},
+		defaults: crdgen.NewDefaults(options),
 	}
 	for _, file := range files {
 		if err := register(&registry, file); err != nil {
