@@ -141,5 +141,6 @@ func (c *statusCommand) read(ctx context.Context, app *placedApp) (appStatus, er
 	}
 	status := newAppStatus(app.title, found, objects)
 	status.Notes = storedNotes(ctx, app)
+	status.SignedSources = signedSources(ctx, app, found)
 	return status, nil
 }

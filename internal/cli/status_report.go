@@ -30,6 +30,8 @@ type appStatus struct {
 	Revision int            `json:"revision,omitempty"`
 	Slots    []slotState    `json:"slots"`
 	Objects  []objectStatus `json:"objects"`
+	// SignedSources describes each source whose signature was checked, with its signer.
+	SignedSources []string `json:"signedSources,omitempty"`
 	// Notes is the NOTES.txt of the App's charts.
 	Notes string `json:"notes,omitempty"`
 
@@ -147,6 +149,9 @@ func (s appStatus) print(w io.Writer) error {
 	}
 	fmt.Fprintln(w, heading)
 	printIndented(w, s.Message)
+	for _, source := range s.SignedSources {
+		printIndented(w, source)
+	}
 	for _, slot := range s.Slots {
 		if slot.Message != "" && slot.Message != s.Message {
 			printIndented(w, "slot "+slot.Name+": "+slot.Message)

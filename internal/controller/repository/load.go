@@ -25,12 +25,12 @@ type contents struct {
 
 // load renders what was fetched, and records both stages in the status.
 func (s *repositorySync) load(ctx context.Context, job *fetchJob) (contents, report.State) {
-	if job.err != nil {
-		s.status.Fetch = report.Stage(job.started, "", job.err)
-		return contents{}, report.Failed(report.FetchFailed, job.err)
+	if job.Err != nil {
+		s.status.Fetch = report.Stage(job.Started, "", job.Err)
+		return contents{}, report.Failed(report.FetchFailed, job.Err)
 	}
-	fetched := job.fetched
-	s.status.Fetch = report.Stage(job.started, fetched.Summary(), nil)
+	fetched := job.Result
+	s.status.Fetch = report.Stage(job.Started, fetched.Summary(), nil)
 	started := time.Now()
 	offer, err := s.render(ctx, fetched)
 	s.status.Template = report.Stage(started, "", err)

@@ -36,10 +36,15 @@ type Fetched struct {
 	Empty bool `json:"empty,omitempty"`
 }
 
+const signedBy = "signed by"
+
+// NamesSigner says whether a source's description, as a status or a revision keeps it, has a signer.
+func NamesSigner(description string) bool { return strings.Contains(description, " "+signedBy+" ") }
+
 func (f Fetched) String() string {
 	words := []string{f.Kind, f.Location, f.Name, f.Revision}
 	if f.Signer != "" {
-		words = append(words, "signed by", f.Signer)
+		words = append(words, signedBy, f.Signer)
 	}
 	// This drops the parts that are empty, and keeps the whole on one line.
 	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
