@@ -41,8 +41,13 @@ func newSlotList(streams Streams) *cobra.Command {
 		rows := [][]string{{"NAME", "SLUG", "STATE", "OBJECTS", "VERSION", "AGE", "ADDRESS", "MESSAGE"}}
 		for _, slot := range slots {
 			age := duration.HumanDuration(time.Since(cmp.Or(slot.ChangedAt, &install.CreationTimestamp).Time))
+			// An install with no slots does not count its objects.
+			objects := "-"
+			if len(install.Status.Slots) > 0 {
+				objects = strconv.Itoa(slot.Objects)
+			}
 			rows = append(rows, []string{
-				slot.Name, slot.Slug, string(slot.State), strconv.Itoa(slot.Objects), cmp.Or(slot.Version, "-"), age, cmp.Or(slot.Address, "-"), slot.Message,
+				slot.Name, slot.Slug, string(slot.State), objects, cmp.Or(slot.Version, "-"), age, cmp.Or(slot.Address, "-"), slot.Message,
 			})
 		}
 		return printColumns(streams.Out, "", rows)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -17,15 +18,15 @@ const (
 	extraFolder = "extra"
 )
 
-// carryValues gives the step its values in Flux's order: files, references, and then spec.values.
+// carryValues gives the step its values in Flux's order: files, references, spec.values, and then each targetPath.
 func (f *fluxImport) carryValues() error {
 	extra := &kappctrl.Inline{Paths: map[string]string{}}
-	references := f.valuesReferences(extra)
+	references, single := f.valuesReferences()
 	if err := f.carryPostRenderers(extra); err != nil {
 		return err
 	}
 	step := f.helmStep()
-	if len(extra.Paths)+len(extra.PathsFrom) > 0 {
+	if len(extra.Paths) > 0 {
 		f.App.Spec.Fetch[0].Path = chartFolder
 		f.App.Spec.Fetch = append(f.App.Spec.Fetch, kappctrl.Fetch{Path: extraFolder, Inline: extra})
 		step.Path = path.Join(chartFolder, step.Path)
@@ -38,38 +39,39 @@ func (f *fluxImport) carryValues() error {
 		f.omit("spec.chart.spec.valuesFiles (the files go on top of the chart's values.yaml, and do not replace it)")
 	}
 	step.ValuesFrom = append(step.ValuesFrom, references...)
-	if len(f.spec.Values) == 0 || string(f.spec.Values) == "null" {
-		return nil
+	if len(f.spec.Values) > 0 && string(f.spec.Values) != "null" {
+		if err := f.addValues(f.spec.Values); err != nil {
+			return err
+		}
 	}
-	return f.addValues(f.spec.Values)
+	step.ValuesFrom = append(step.ValuesFrom, single...)
+	return nil
 }
 
-// valuesReferences carries over spec.valuesFrom. It adds to extra the ConfigMaps of which one key is wanted.
-func (f *fluxImport) valuesReferences(extra *kappctrl.Inline) []kappctrl.ValuesSource {
-	var sources []kappctrl.ValuesSource
+// valuesReferences carries over spec.valuesFrom: the entries that are files of values, and those with a targetPath.
+func (f *fluxImport) valuesReferences() (files, single []kappctrl.ValuesSource) {
 	for i, ref := range f.spec.ValuesFrom {
-		key := cmp.Or(ref.ValuesKey, valuesKey)
-		switch {
-		case ref.TargetPath != "":
-			f.omit("spec.valuesFrom[%d].targetPath (the value %s is left out; put it in a values file in the %s %s)", i, ref.TargetPath, ref.Kind, ref.Name)
-			continue
-		case ref.Kind == "Secret":
-			sources = append(sources, kappctrl.ValuesSource{SecretRef: &kappctrl.KeyRef{Name: ref.Name, Key: key}})
-		case ref.Kind != "ConfigMap":
+		source := kappctrl.ValuesSource{TargetPath: ref.TargetPath, Optional: ref.Optional}
+		switch key := cmp.Or(ref.ValuesKey, valuesKey); ref.Kind {
+		case "Secret":
+			source.SecretRef = &kappctrl.KeyRef{Name: ref.Name, Key: key}
+		case "ConfigMap":
+			source.ConfigMapRef = &kappctrl.Ref{Name: ref.Name, Key: key}
+		default:
 			f.omit("spec.valuesFrom[%d] (its kind is neither Secret nor ConfigMap)", i)
 			continue
-		case key == valuesKey:
-			sources = append(sources, kappctrl.ValuesSource{ConfigMapRef: &kappctrl.Ref{Name: ref.Name}})
-		default:
-			folder := fmt.Sprintf("values-%d", i)
-			extra.PathsFrom = append(extra.PathsFrom, kappctrl.InlineSource{ConfigMapRef: &kappctrl.DirectoryRef{Name: ref.Name, DirectoryPath: folder}})
-			sources = append(sources, kappctrl.ValuesSource{Path: path.Join(extraFolder, folder, key)})
 		}
-		if ref.Optional {
-			f.omit("spec.valuesFrom[%d].optional (the %s %s must exist)", i, ref.Kind, ref.Name)
+		switch {
+		case ref.TargetPath == "":
+			files = append(files, source)
+		case strings.Contains(ref.TargetPath, "["):
+			f.omit("spec.valuesFrom[%d].targetPath (%s is in a list, so it is left out; put the list in a values file)", i, ref.TargetPath)
+		default:
+			f.omit("spec.valuesFrom[%d].targetPath as --set reads it (%s gets the key's very text, as a string)", i, ref.TargetPath)
+			single = append(single, source)
 		}
 	}
-	return sources
+	return files, single
 }
 
 // carryPostRenderers adds a kustomize step for each, and its kustomization to extra.
