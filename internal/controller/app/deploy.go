@@ -175,6 +175,7 @@ func (s *appSync) judge(ctx context.Context, started time.Time, result deploy.Re
 		s.outcome = s.deployFailed(started, err)
 		return nil, nil
 	}
+	result = s.withCauses(ctx, result)
 	slots := s.judgeSlots(result)
 	s.describe(started, result, s.outcome)
 	return slots, s.target.Conclude(ctx, slots)

@@ -13,6 +13,7 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/report"
 	"berth.dev/berth/internal/controller/schedule"
+	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/pipeline"
 )
 
@@ -45,6 +46,7 @@ type memory struct {
 	deployedAs string
 	// waitingSince says when each slot that is not ready began to be waited for. It is nil before the first deploy.
 	waitingSince map[string]time.Time
+	causes       deploy.CauseSearch
 	repairs      *rate.Limiter
 	// deletionBegan is when its objects began to be deleted.
 	deletionBegan time.Time
