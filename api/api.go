@@ -1,5 +1,13 @@
 // Package api gathers the resource types that berth serves. They keep the
 // groups, kinds and fields of Carvel's kapp-controller, and add to them.
+//
+// Each validation rule on a field that the first release had is of the form
+// VALID(self) || !VALID(oldSelf). It refuses a new fault, and lets an object
+// that was stored with one be updated, so that its finalizer can still be removed.
+//
+// On a list, the API server finds such a rule too costly unless it knows both
+// lengths. So the list has a MaxItems, and the rule is split in two: one for a
+// new object, and one for an update, whose oldSelf is then not optional.
 package api
 
 import (

@@ -482,7 +482,22 @@ spec:
                           type: object
                       type: object
                   type: object
+                maxItems: 1000
                 type: array
+                x-kubernetes-validations:
+                - message: a fetch has more than one kind of source; give each a fetch
+                    of its own
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(f, [has(f.inline), has(f.image),
+                    has(f.imgpkgBundle), has(f.http), has(f.git), has(f.helmChart)].filter(set,
+                    set).size() <= 1)
+                - message: a fetch has more than one kind of source; give each a fetch
+                    of its own
+                  rule: self.all(f, [has(f.inline), has(f.image), has(f.imgpkgBundle),
+                    has(f.http), has(f.git), has(f.helmChart)].filter(set, set).size()
+                    <= 1) || !(oldSelf.all(f, [has(f.inline), has(f.image), has(f.imgpkgBundle),
+                    has(f.http), has(f.git), has(f.helmChart)].filter(set, set).size()
+                    <= 1))
               noopDelete:
                 description: Leaves the applied objects in place when this resource
                   is deleted.
@@ -2711,7 +2726,22 @@ spec:
                           type: array
                       type: object
                   type: object
+                maxItems: 1000
                 type: array
+                x-kubernetes-validations:
+                - message: a step has more than one engine; give each a step of its
+                    own
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(s, [has(s.helmTemplate), has(s.ytt),
+                    has(s.cue), has(s.kbld), has(s.sops), has(s.kustomize)].filter(set,
+                    set).size() <= 1)
+                - message: a step has more than one engine; give each a step of its
+                    own
+                  rule: self.all(s, [has(s.helmTemplate), has(s.ytt), has(s.cue),
+                    has(s.kbld), has(s.sops), has(s.kustomize)].filter(set, set).size()
+                    <= 1) || !(oldSelf.all(s, [has(s.helmTemplate), has(s.ytt), has(s.cue),
+                    has(s.kbld), has(s.sops), has(s.kustomize)].filter(set, set).size()
+                    <= 1))
               valuesSchema:
                 description: A schema to check values against before rendering.
                 properties:
@@ -2826,6 +2856,32 @@ spec:
                 - secretRef
                 type: object
             type: object
+            x-kubernetes-validations:
+            - message: a fetch has no source; give it one of inline, image, imgpkgBundle,
+                http, git, helmChart
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || !has(self.fetch) || self.fetch.all(f, has(f.inline)
+                || has(f.image) || has(f.imgpkgBundle) || has(f.http) || has(f.git)
+                || has(f.helmChart))
+            - message: a fetch has no source; give it one of inline, image, imgpkgBundle,
+                http, git, helmChart
+              rule: '!has(self.fetch) || self.fetch.all(f, has(f.inline) || has(f.image)
+                || has(f.imgpkgBundle) || has(f.http) || has(f.git) || has(f.helmChart))
+                || !(!has(oldSelf.fetch) || oldSelf.fetch.all(f, has(f.inline) ||
+                has(f.image) || has(f.imgpkgBundle) || has(f.http) || has(f.git) ||
+                has(f.helmChart)))'
+            - message: a step has no engine; give it one of helmTemplate, ytt, cue,
+                kbld, sops, kustomize
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || !has(self.template) || self.template.all(s,
+                has(s.helmTemplate) || has(s.ytt) || has(s.cue) || has(s.kbld) ||
+                has(s.sops) || has(s.kustomize))
+            - message: a step has no engine; give it one of helmTemplate, ytt, cue,
+                kbld, sops, kustomize
+              rule: '!has(self.template) || self.template.all(s, has(s.helmTemplate)
+                || has(s.ytt) || has(s.cue) || has(s.kbld) || has(s.sops) || has(s.kustomize))
+                || !(!has(oldSelf.template) || oldSelf.template.all(s, has(s.helmTemplate)
+                || has(s.ytt) || has(s.cue) || has(s.kbld) || has(s.sops) || has(s.kustomize)))'
           status:
             description: What the controller last saw and did.
             properties:

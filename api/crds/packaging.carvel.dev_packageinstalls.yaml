@@ -1777,7 +1777,19 @@ spec:
                         x-kubernetes-int-or-string: true
                       type: array
                   type: object
+                maxItems: 1000
                 type: array
+                x-kubernetes-validations:
+                - message: an entry has more than one source of values; give each
+                    an entry of its own
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(v, [has(v.secretRef), has(v.configMapRef),
+                    has(v.inline)].filter(set, set).size() <= 1)
+                - message: an entry has more than one source of values; give each
+                    an entry of its own
+                  rule: self.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline)].filter(set,
+                    set).size() <= 1) || !(oldSelf.all(v, [has(v.secretRef), has(v.configMapRef),
+                    has(v.inline)].filter(set, set).size() <= 1))
               webhook:
                 description: Lets a forge wake the App, at /hooks/NAMESPACE/NAME on
                   the controller's webhook address.
@@ -1798,6 +1810,11 @@ spec:
                 - secretRef
                 type: object
             type: object
+            x-kubernetes-validations:
+            - message: packageRef.refName is missing; name the package to install
+              optionalOldSelf: true
+              rule: has(self.packageRef) && has(self.packageRef.refName) || (oldSelf.hasValue()
+                && !(has(oldSelf.value().packageRef) && has(oldSelf.value().packageRef.refName)))
           status:
             description: The selected version, and the state of the App that the install
               generates.

@@ -337,6 +337,15 @@ spec:
                         type: object
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - message: give exactly one of inline, image, imgpkgBundle, http,
+                    git
+                  optionalOldSelf: true
+                  rule: '[has(self.inline), has(self.image), has(self.imgpkgBundle),
+                    has(self.http), has(self.git)].exists_one(set, set) || (oldSelf.hasValue()
+                    && !([has(oldSelf.value().inline), has(oldSelf.value().image),
+                    has(oldSelf.value().imgpkgBundle), has(oldSelf.value().http),
+                    has(oldSelf.value().git)].exists_one(set, set)))'
               paused:
                 description: Stops later syncs.
                 type: boolean

@@ -14,6 +14,10 @@ type App struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	// What to render and where to apply it.
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,message="a fetch has no source; give it one of inline, image, imgpkgBundle, http, git, helmChart",rule="oldSelf.hasValue() || !has(self.fetch) || self.fetch.all(f, has(f.inline) || has(f.image) || has(f.imgpkgBundle) || has(f.http) || has(f.git) || has(f.helmChart))"
+	// +kubebuilder:validation:XValidation:message="a fetch has no source; give it one of inline, image, imgpkgBundle, http, git, helmChart",rule="!has(self.fetch) || self.fetch.all(f, has(f.inline) || has(f.image) || has(f.imgpkgBundle) || has(f.http) || has(f.git) || has(f.helmChart)) || !(!has(oldSelf.fetch) || oldSelf.fetch.all(f, has(f.inline) || has(f.image) || has(f.imgpkgBundle) || has(f.http) || has(f.git) || has(f.helmChart)))"
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,message="a step has no engine; give it one of helmTemplate, ytt, cue, kbld, sops, kustomize",rule="oldSelf.hasValue() || !has(self.template) || self.template.all(s, has(s.helmTemplate) || has(s.ytt) || has(s.cue) || has(s.kbld) || has(s.sops) || has(s.kustomize))"
+	// +kubebuilder:validation:XValidation:message="a step has no engine; give it one of helmTemplate, ytt, cue, kbld, sops, kustomize",rule="!has(self.template) || self.template.all(s, has(s.helmTemplate) || has(s.ytt) || has(s.cue) || has(s.kbld) || has(s.sops) || has(s.kustomize)) || !(!has(oldSelf.template) || oldSelf.template.all(s, has(s.helmTemplate) || has(s.ytt) || has(s.cue) || has(s.kbld) || has(s.sops) || has(s.kustomize)))"
 	Spec AppSpec `json:"spec"`
 	// What the controller last saw and did.
 	Status AppStatus `json:"status,omitzero"`
@@ -24,8 +28,14 @@ type AppSpec struct {
 	Settings `json:",inline"`
 
 	// Where the files come from. Several fetches land under their path, or else their index.
+	// +kubebuilder:validation:MaxItems=1000
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,message="a fetch has more than one kind of source; give each a fetch of its own",rule="oldSelf.hasValue() || self.all(f, [has(f.inline), has(f.image), has(f.imgpkgBundle), has(f.http), has(f.git), has(f.helmChart)].filter(set, set).size() <= 1)"
+	// +kubebuilder:validation:XValidation:message="a fetch has more than one kind of source; give each a fetch of its own",rule="self.all(f, [has(f.inline), has(f.image), has(f.imgpkgBundle), has(f.http), has(f.git), has(f.helmChart)].filter(set, set).size() <= 1) || !(oldSelf.all(f, [has(f.inline), has(f.image), has(f.imgpkgBundle), has(f.http), has(f.git), has(f.helmChart)].filter(set, set).size() <= 1))"
 	Fetch []Fetch `json:"fetch,omitempty"`
 	// The steps that turn the files into objects, in order.
+	// +kubebuilder:validation:MaxItems=1000
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,message="a step has more than one engine; give each a step of its own",rule="oldSelf.hasValue() || self.all(s, [has(s.helmTemplate), has(s.ytt), has(s.cue), has(s.kbld), has(s.sops), has(s.kustomize)].filter(set, set).size() <= 1)"
+	// +kubebuilder:validation:XValidation:message="a step has more than one engine; give each a step of its own",rule="self.all(s, [has(s.helmTemplate), has(s.ytt), has(s.cue), has(s.kbld), has(s.sops), has(s.kustomize)].filter(set, set).size() <= 1) || !(oldSelf.all(s, [has(s.helmTemplate), has(s.ytt), has(s.cue), has(s.kbld), has(s.sops), has(s.kustomize)].filter(set, set).size() <= 1))"
 	Template []Step `json:"template,omitempty"`
 	// How the objects are applied.
 	Deploy []Deploy `json:"deploy,omitempty"`

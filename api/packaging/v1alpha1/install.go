@@ -19,6 +19,7 @@ type PackageInstall struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	// Which package to install and how to configure it.
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,message="packageRef.refName is missing; name the package to install",rule="has(self.packageRef) && has(self.packageRef.refName) || (oldSelf.hasValue() && !(has(oldSelf.value().packageRef) && has(oldSelf.value().packageRef.refName)))"
 	Spec PackageInstallSpec `json:"spec"`
 	// The selected version, and the state of the App that the install generates.
 	Status PackageInstallStatus `json:"status,omitzero"`
@@ -31,6 +32,9 @@ type PackageInstallSpec struct {
 	// The package to install, from this namespace or the global one.
 	PackageRef *PackageRef `json:"packageRef,omitempty"`
 	// Values for the package's steps. Later entries win.
+	// +kubebuilder:validation:MaxItems=1000
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,message="an entry has more than one source of values; give each an entry of its own",rule="oldSelf.hasValue() || self.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline)].filter(set, set).size() <= 1)"
+	// +kubebuilder:validation:XValidation:message="an entry has more than one source of values; give each an entry of its own",rule="self.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline)].filter(set, set).size() <= 1) || !(oldSelf.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline)].filter(set, set).size() <= 1))"
 	Values []kappctrl.Values `json:"values,omitempty"`
 	// Variants that the package's perSlot steps render beside the default one, by name.
 	Slots map[string]kappctrl.Slot `json:"slots,omitempty"`

@@ -32,6 +32,7 @@ type PackageRepositorySpec struct {
 	// +kubebuilder:validation:Type=string
 	SyncPeriod *metav1.Duration `json:"syncPeriod,omitempty"`
 	// The source that holds the packages/ folder. Exactly one kind of source is set.
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,message="give exactly one of inline, image, imgpkgBundle, http, git",rule="[has(self.inline), has(self.image), has(self.imgpkgBundle), has(self.http), has(self.git)].exists_one(set, set) || (oldSelf.hasValue() && !([has(oldSelf.value().inline), has(oldSelf.value().image), has(oldSelf.value().imgpkgBundle), has(oldSelf.value().http), has(oldSelf.value().git)].exists_one(set, set)))"
 	Fetch RepositoryFetch `json:"fetch"`
 }
 
