@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/controller/controllertest"
 	"berth.dev/berth/internal/fleet"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/testbed/browser"
@@ -59,6 +60,14 @@ func fromTheListToTheCause(b tab, p platform, s site) {
 	b.open(s.at("/"))
 	b.sees("tbody tr:first-child", "Failed", "reports")
 	b.sees("tbody", "ImagePullBackOff", "2.4.0", "2/3")
+	// The controller finds the cause too, as the service account.
+	controllertest.Eventually(b, func() error {
+		status := p.cluster.Kubectl(b, "", "-n", "shop", "get", "packageinstall", "web", "-o", "jsonpath={.status.conditions}")
+		if !strings.Contains(status, "ImagePullBackOff") {
+			return errors.New(status)
+		}
+		return nil
+	})
 	b.picture("list")
 
 	b.click(`a[href^="/installs/shop/web?"]`)
@@ -78,6 +87,7 @@ func fromTheListToTheCause(b tab, p platform, s site) {
 	b.picture("diff")
 	b.click(`.tabs a[href*="/previews"]`)
 	b.sees("main", "pr-412", "pr-418")
+	b.until("document.querySelector('tbody a[rel=noreferrer]')?.href", "https://pr-412.shop.example.com/")
 	b.picture("previews")
 }
 

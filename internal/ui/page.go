@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"time"
@@ -79,7 +80,13 @@ func (s *Server) show(serving context.Context, w http.ResponseWriter, r *http.Re
 		v.load = noSuchView
 	}
 	// The work outlives this request, so that the one after a loading state can join it.
-	loaded := s.loads.DoChan(r.URL.RequestURI(), func() (any, error) {
+	loaded := s.loads.DoChan(r.URL.RequestURI(), func() (_ any, err error) {
+		// One odd object must not end the page, and here net/http does not catch a panic.
+		defer func() {
+			if recovered := recover(); recovered != nil {
+				err = fmt.Errorf("berth has a bug here (%T); please report it", recovered)
+			}
+		}()
 		ctx, cancel := context.WithTimeout(serving, loadTimeout)
 		defer cancel()
 		return v.load(ctx, asked)
@@ -121,7 +128,8 @@ func (p *page) fail(key fleet.Key, err error) int {
 		return http.StatusOK
 	}
 	p.Error = err.Error()
-	if p.Refresh > 0 {
+	// A view that never refreshes is costly, and is tried again only once it can succeed.
+	if p.Refresh > 0 || errors.Is(err, fleet.ErrLost) {
 		p.Refresh = retryPause.Milliseconds()
 	}
 	_, namesNothing := errors.AsType[notFoundError](err)

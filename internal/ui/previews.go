@@ -2,15 +2,24 @@ package ui
 
 import (
 	"context"
+	"slices"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/fleet"
+	"berth.dev/berth/internal/packaging/render/steps"
 )
 
 // previewsView is an install's slots other than the default one.
 type previewsView struct {
 	Install  fleet.Key
-	Previews []kappctrl.SlotStatus
+	Previews []preview
+	// LinksError says why the links are missing.
+	LinksError string
+}
+
+type preview struct {
+	kappctrl.SlotStatus
+	Links []string
 }
 
 func (s *Server) previews(ctx context.Context, r request) (content, error) {
@@ -23,10 +32,14 @@ func (s *Server) previews(ctx context.Context, r request) (content, error) {
 		objects[object.Slot]++
 	}
 	v := previewsView{Install: r.key}
+	links, err := s.source.Links(ctx, install)
+	if err != nil {
+		v.LinksError = err.Error()
+	}
 	for _, slot := range slotsOf(install) {
 		if slot.Name != kappctrl.DefaultSlot {
 			slot.Objects = max(slot.Objects, objects[slot.Name])
-			v.Previews = append(v.Previews, slot)
+			v.Previews = append(v.Previews, preview{SlotStatus: slot, Links: slices.Sorted(slices.Values(links[steps.Slug(slot.Name)]))})
 		}
 	}
 	if len(v.Previews) == 0 {

@@ -92,7 +92,7 @@ func noSecretInAnyResponse(b tab, _ platform, s site) {
 func TestFilesAreShownWithNoClusterAndNoSecret(t *testing.T) {
 	t.Parallel()
 	s := startSite(t, "-f", withoutReports(t))
-	wantNoSecret(t, s, "Rendered", "pr-418", "database.password", "apiKey: '***'", "session: '***'", "postgres://shop:***@postgres.data")
+	wantNoSecret(t, s, "Rendered", `href="https://pr-418.shop.example.com"`, "database.password", "apiKey: '***'", "session: '***'", "postgres://shop:***@postgres.data")
 }
 
 func TestOnlyThePrintedAddressIsAnswered(t *testing.T) {
