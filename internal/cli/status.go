@@ -61,19 +61,22 @@ func (c *statusCommand) run(ctx context.Context, args []string) error {
 	if c.allNamespaces || c.watch {
 		return c.runList(ctx, args)
 	}
-	apps, err := c.find(ctx, args)
+	subjects, err := c.find(ctx, args)
 	if err != nil {
 		return err
 	}
 	report := statusReport{Apps: []appStatus{}}
 	var unready []error
-	for _, app := range apps {
-		status, err := c.read(ctx, app)
+	for _, subject := range subjects {
+		status, err := c.read(ctx, subject)
 		if err != nil {
 			return err
 		}
+		if subject.unreachable != nil {
+			c.streams.warn(subject.unreachable.Error() + "; only its controller's status is shown")
+		}
 		if c.waiting.wait {
-			status, err = c.await(ctx, app, status)
+			status, err = c.await(ctx, subject, status)
 			unready = append(unready, err)
 		}
 		report.Apps = append(report.Apps, status)
@@ -86,36 +89,67 @@ func (c *statusCommand) run(ctx context.Context, args []string) error {
 	return errors.Join(append(unready, err)...)
 }
 
-// find returns the Apps that the inputs name, or else all those of the namespace.
-func (c *statusCommand) find(ctx context.Context, args []string) (apps []*placedApp, err error) {
-	if c.inputs.hasInput(args) || c.inputs.request.Name != "" {
-		apps, err = c.inputs.named(ctx, c.streams, args)
-		if err != nil {
-			return nil, err
-		}
-		c.fleet, err = c.inputs.fleet()
-		return apps, err
-	}
+// statusSubject is one App to report on.
+type statusSubject struct {
+	key   fleet.Key
+	title string
+	// app is nil if its objects cannot be reached, and unreachable then says why.
+	app         *placedApp
+	unreachable error
+}
 
+// find returns the Apps that the inputs name, or else all those of the namespace.
+func (c *statusCommand) find(ctx context.Context, args []string) ([]statusSubject, error) {
+	if c.inputs.hasInput(args) {
+		return c.findInInputs(ctx, args)
+	}
 	if err := c.connect(ctx); err != nil {
 		return nil, err
 	}
-	namespace := c.inputs.request.Namespace
-	keys, err := c.fleet.Keys(ctx, namespace)
+	keys, err := c.keys(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if len(keys) == 0 {
+	var subjects []statusSubject
+	for _, key := range keys {
+		subject := statusSubject{key: key, title: "App " + key.String()}
+		app, err := c.inputs.placeByName(ctx, c.streams, key.Name)
+		switch {
+		case err == nil:
+			subject.app = app
+		case c.inputs.strict:
+			return nil, err
+		default:
+			subject.unreachable = err
+		}
+		subjects = append(subjects, subject)
+	}
+	return subjects, nil
+}
+
+func (c *statusCommand) findInInputs(ctx context.Context, args []string) (subjects []statusSubject, _ error) {
+	apps, err := c.inputs.named(ctx, c.streams, args)
+	if err != nil {
+		return nil, err
+	}
+	for _, app := range apps {
+		key := fleet.Key{Namespace: app.resource.Namespace, Name: app.resource.Name}
+		subjects = append(subjects, statusSubject{key: key, title: app.title, app: app})
+	}
+	c.fleet, err = c.inputs.fleet()
+	return subjects, err
+}
+
+func (c *statusCommand) keys(ctx context.Context) ([]fleet.Key, error) {
+	namespace := c.inputs.request.Namespace
+	if name := c.inputs.request.Name; name != "" {
+		return []fleet.Key{{Namespace: namespace, Name: name}}, nil
+	}
+	keys, err := c.fleet.Keys(ctx, namespace)
+	if err == nil && len(keys) == 0 {
 		c.streams.warn("no App is installed in namespace " + namespace)
 	}
-	for _, key := range keys {
-		app, err := c.inputs.placeByName(ctx, c.streams, key.Name)
-		if err != nil {
-			return nil, err
-		}
-		apps = append(apps, app)
-	}
-	return apps, nil
+	return keys, err
 }
 
 func (c *statusCommand) connect(ctx context.Context) (err error) {
@@ -127,10 +161,18 @@ func (c *statusCommand) connect(ctx context.Context) (err error) {
 }
 
 // read asks the controller's status first, and then the objects.
-func (c *statusCommand) read(ctx context.Context, app *placedApp) (appStatus, error) {
-	found, err := c.fleet.Resources(ctx, fleet.Key{Namespace: app.resource.Namespace, Name: app.resource.Name})
+func (c *statusCommand) read(ctx context.Context, subject statusSubject) (appStatus, error) {
+	found, err := c.fleet.Resources(ctx, subject.key)
 	if err != nil {
-		return appStatus{}, app.fault(err)
+		return appStatus{}, fmt.Errorf("%s: %w", subject.title, err)
+	}
+	app := subject.app
+	if app == nil {
+		// What keeps the objects out of reach, such as a bad kubeconfig, may be the very failure that the status tells of.
+		if found.Summary.Kind == fleet.Applied {
+			return appStatus{}, subject.unreachable
+		}
+		return newAppStatus(subject.title, found, fleet.Objects{}), nil
 	}
 	objects, err := fleet.ReadObjects(ctx, *app.App, found.Summary)
 	if errors.Is(err, fleet.ErrNotFound) {

@@ -51,8 +51,12 @@ func TestStatusShowsTheAppsOwnFailureBeforeItsHealthyObjects(t *testing.T) {
 	install := in.Create(strings.Replace(shopInstall, "name: shop}", "name: early}", 1))
 	in.SetStatus(install, `observedGeneration: 1, usefulErrorMessage: no such package,
 		conditions: [{type: ReconcileFailed, status: "True"}, {type: Ready, status: "False", reason: NoVersionSelected}]`)
-	stdout, _ = s.berth(0, "status")
-	s.want(stdout, "App NS/early: Failed (NoVersionSelected)\n  no such package\n", "App NS/shop: Failed")
+	far := in.Create(`{apiVersion: kappctrl.k14s.io/v1alpha1, kind: App, metadata: {name: far}, spec: {cluster: {kubeconfigSecretRef: {name: gone}}}}`)
+	in.SetStatus(far, `observedGeneration: 1, usefulErrorMessage: no kubeconfig,
+		conditions: [{type: ReconcileFailed, status: "True"}, {type: Ready, status: "False", reason: DeployFailed}]`)
+	stdout, stderr = s.berth(0, "status")
+	s.want(stderr, "only its controller's status is shown")
+	s.want(stdout, "App NS/far: Failed (DeployFailed)\n  no kubeconfig\n", "App NS/early: Failed (NoVersionSelected)\n  no such package\n", "App NS/shop: Failed")
 }
 
 func TestStatusGivesTheCauseInThePod(t *testing.T) {

@@ -12,8 +12,12 @@ import (
 )
 
 // await reads the App again until it is ready or has failed, and returns the last status.
-func (c *statusCommand) await(ctx context.Context, app *placedApp, status appStatus) (appStatus, error) {
-	timeout := cmp.Or(c.waiting.timeout, app.Options.WaitTimeout)
+func (c *statusCommand) await(ctx context.Context, subject statusSubject, status appStatus) (appStatus, error) {
+	options := deploy.Options{WaitTimeout: 15 * time.Minute, PollInterval: time.Second}
+	if subject.app != nil {
+		options = subject.app.Options
+	}
+	timeout := cmp.Or(c.waiting.timeout, options.WaitTimeout)
 	deadline := time.Now().Add(timeout)
 	pause := 50 * time.Millisecond
 	said := ""
@@ -22,9 +26,9 @@ func (c *statusCommand) await(ctx context.Context, app *placedApp, status appSta
 		case status.State == deploy.Ready:
 			return status, nil
 		case status.hasSettled():
-			return status, app.fault(errors.New(indent(status.unready)))
+			return status, fmt.Errorf("%s: %s", subject.title, indent(status.unready))
 		case time.Now().After(deadline):
-			return status, app.fault(fmt.Errorf("timed out after %s; raise --wait-timeout, or pass --wait=false\n  %s", timeout, indent(status.unready)))
+			return status, fmt.Errorf("%s: timed out after %s; raise --wait-timeout, or pass --wait=false\n  %s", subject.title, timeout, indent(status.unready))
 		}
 		if status.unready != said {
 			said = status.unready
@@ -33,12 +37,12 @@ func (c *statusCommand) await(ctx context.Context, app *placedApp, status appSta
 
 		select {
 		case <-ctx.Done():
-			return status, app.fault(errors.New("interrupted"))
+			return status, errors.New("interrupted")
 		case <-time.After(min(pause, time.Until(deadline))):
 		}
-		pause = min(2*pause, app.Options.PollInterval)
+		pause = min(2*pause, options.PollInterval)
 
-		next, err := c.read(ctx, app)
+		next, err := c.read(ctx, subject)
 		if err == nil {
 			status = next
 		} else if !kube.Transient(err) && ctx.Err() == nil {

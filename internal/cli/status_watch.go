@@ -128,6 +128,11 @@ func (p *changePrinter) changes(installs []fleet.Install) []fleet.Install {
 func (p *changePrinter) printRows(rows [][]string) error {
 	if p.widths == nil {
 		p.widths = []int{0, 0, 0, 0, len(fleet.Progressing), 0}
+		if len(rows) == 1 {
+			// With no install yet, the header leaves room for the usual names.
+			p.widths[0] = 16
+			p.widths[1] = 16
+		}
 	}
 	for _, row := range rows {
 		for i := range p.widths {

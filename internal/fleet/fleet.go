@@ -10,7 +10,7 @@
 //   - index.go joins them by name.
 //   - inspect.go reads one App's objects, down to the cause of a fault.
 //   - findings.go adds what that shows to the summaries.
-//   - list.go gives the fleet once, and watch.go keeps it current.
+//   - list.go gives the fleet once. watch.go keeps it current, and follow.go does so for one kind.
 package fleet
 
 import (

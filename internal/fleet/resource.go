@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -97,8 +96,7 @@ func (r *resource) state() (state State, cause string) {
 	case status.Is(kappctrl.ReconcileSucceeded) || status.Is(kappctrl.Ready):
 		return Ready, slotCause(r.Status.Slots)
 	}
-	awaited := strings.TrimPrefix(ready.Message, kappctrl.Reconciling+": ")
-	return Progressing, cmp.Or(status.Condition(kappctrl.Reconciling).Message, awaited)
+	return Progressing, status.Condition(kappctrl.Reconciling).Message
 }
 
 // OwnFailure reports whether the cause lies with the App itself, such as its

@@ -3,24 +3,17 @@ package fleet
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
-	watchtools "k8s.io/client-go/tools/watch"
 )
 
 const (
-	// relistPause is the wait before a feed that has failed, or cannot be watched, is listed again.
-	relistPause = 5 * time.Second
 	// inspectPause is the least time between two rounds of inspections.
 	inspectPause = 3 * time.Second
-	pingTimeout  = 10 * time.Second
+	// firstInspection is how long the first snapshot waits for the first round.
+	firstInspection = 2 * time.Second
 )
 
 // ErrLoading is what a Watcher says until its first lists have come.
@@ -38,6 +31,8 @@ type Watcher struct {
 	index *index
 	// errs holds the outcome of each feed's last request, once it has made one.
 	errs map[Kind]error
+	// warm is true once the first round of inspections has ended, or has been waited for long enough.
+	warm bool
 	// installs is nil after a change, until someone asks. So a burst of changes costs one sort.
 	installs []Install
 	changed  chan struct{}
@@ -66,18 +61,29 @@ func (c *Cluster) Watch(ctx context.Context, namespace string) *Watcher {
 func (w *Watcher) Snapshot() (Snapshot, <-chan struct{}, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if len(w.errs) < len(w.feeds) {
-		return Snapshot{}, w.changed, ErrLoading
+	warnings, err := w.trouble()
+	if err == nil && !w.warm {
+		err = ErrLoading
+	}
+	if errors.Is(err, ErrLoading) {
+		return Snapshot{}, w.changed, err
 	}
 	if w.installs == nil {
 		w.installs = w.index.installs()
+	}
+	return Snapshot{Installs: w.installs, Warnings: warnings}, w.changed, err
+}
+
+// trouble says what is wrong with the feeds. The caller holds the mutex.
+func (w *Watcher) trouble() (warnings []string, _ error) {
+	if len(w.errs) < len(w.feeds) {
+		return nil, ErrLoading
 	}
 	var errs []error
 	for _, feed := range w.feeds {
 		errs = append(errs, w.errs[feed.kind()])
 	}
-	warnings, err := judge(errs)
-	return Snapshot{Installs: w.installs, Warnings: warnings}, w.changed, err
+	return judge(errs)
 }
 
 // update makes a change, and wakes those who wait for one.
@@ -90,85 +96,10 @@ func (w *Watcher) update(change func()) {
 	w.changed = make(chan struct{})
 }
 
-// follow lists a feed and then watches it, and starts again when the watch cannot go on.
-func (w *Watcher) follow(ctx context.Context, feed feed) {
-	for ctx.Err() == nil {
-		found, version, err := feed.list(ctx)
-		w.update(func() {
-			w.errs[feed.kind()] = err
-			if err == nil {
-				w.index.replace(feed.kind(), found)
-			}
-		})
-		// There is no version while the kind's CRD is missing.
-		if version != "" {
-			w.watch(ctx, feed, version)
-		}
-		sleep(ctx, relistPause)
-	}
-}
-
-// watch returns when the server no longer has the changes since the last one seen, or refuses the watch.
-func (w *Watcher) watch(ctx context.Context, feed feed, version string) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	restarted := false
-	start := func(ctx context.Context, options metav1.ListOptions) (started watch.Interface, err error) {
-		if restarted {
-			err = w.cluster.ping(ctx)
-		}
-		restarted = true
-		if err == nil {
-			started, err = feed.watch(ctx, options)
-		}
-		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
-			// The CRD has gone, or the user may only list. The next list sets things right.
-			stop()
-			return nil, err
-		}
-		w.update(func() {
-			w.errs[feed.kind()] = nil
-			if err != nil {
-				w.errs[feed.kind()] = fmt.Errorf("%w: %w", ErrLost, err)
-			}
-		})
-		return started, err
-	}
-	// This tries again each second, for as long as the server is out of reach.
-	watcher, err := watchtools.NewRetryWatcherWithContext(ctx, version, &cache.ListWatch{WatchFuncWithContext: start})
-	if err != nil {
-		return
-	}
-	for event := range watcher.ResultChan() {
-		install, ok := feed.summarize(event.Object)
-		if !ok || event.Type == watch.Error {
-			continue
-		}
-		w.update(func() {
-			if event.Type == watch.Deleted {
-				delete(w.index.byKind[feed.kind()], install.Key)
-			} else {
-				w.index.byKind[feed.kind()][install.Key] = install
-			}
-		})
-	}
-}
-
-// ping asks whether the server answers. A watch cannot tell: when a connection
-// is closed or times out, client-go gives an empty watch and no error.
-func (c *Cluster) ping(ctx context.Context) error {
-	err := c.rest.Get().AbsPath("/version").MaxRetries(0).Timeout(pingTimeout).Do(ctx).Error()
-	// A proxy may keep that path to itself, and has answered all the same.
-	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
-		return nil
-	}
-	return err
-}
-
 // inspect reads objects in rounds, since no watch here covers them.
 func (w *Watcher) inspect(ctx context.Context) {
 	for ctx.Err() == nil {
-		_, changed, err := w.Snapshot()
+		reported, changed, err := w.reported()
 		if err != nil {
 			select {
 			case <-changed:
@@ -176,16 +107,29 @@ func (w *Watcher) inspect(ctx context.Context) {
 			}
 			continue
 		}
-		w.mutex.Lock()
-		reported := w.index.reported()
-		w.mutex.Unlock()
-
 		started := time.Now()
+		slow := time.AfterFunc(firstInspection, func() { w.update(func() { w.warm = true }) })
 		findings := w.cluster.inspectAll(ctx, reported)
-		w.update(func() { w.index.inspected = findings })
+		slow.Stop()
+		w.update(func() {
+			w.warm = true
+			// What was read while the connection broke says nothing of the installs.
+			if _, err := w.trouble(); err == nil {
+				w.index.inspected = findings
+			}
+		})
 		// However many Apps there are, reading them takes a fifth of the time at most.
 		sleep(ctx, max(inspectPause, 4*time.Since(started)))
 	}
+}
+
+func (w *Watcher) reported() ([]Install, <-chan struct{}, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if _, err := w.trouble(); err != nil {
+		return nil, w.changed, err
+	}
+	return w.index.reported(), w.changed, nil
 }
 
 func sleep(ctx context.Context, pause time.Duration) {
