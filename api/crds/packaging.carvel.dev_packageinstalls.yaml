@@ -1784,12 +1784,13 @@ spec:
                     an entry of its own
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(v, [has(v.secretRef), has(v.configMapRef),
-                    has(v.inline)].filter(set, set).size() <= 1)
+                    has(v.inline), has(v.objectRef)].filter(set, set).size() <= 1)
                 - message: an entry has more than one source of values; give each
                     an entry of its own
-                  rule: self.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline)].filter(set,
-                    set).size() <= 1) || !(oldSelf.all(v, [has(v.secretRef), has(v.configMapRef),
-                    has(v.inline)].filter(set, set).size() <= 1))
+                  rule: self.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline),
+                    has(v.objectRef)].filter(set, set).size() <= 1) || !(oldSelf.all(v,
+                    [has(v.secretRef), has(v.configMapRef), has(v.inline), has(v.objectRef)].filter(set,
+                    set).size() <= 1))
               webhook:
                 description: Lets a forge wake the App, at /hooks/NAMESPACE/NAME on
                   the controller's webhook address.

@@ -107,7 +107,7 @@ func ReadObjects(ctx context.Context, app deploy.App, summary Install) (Objects,
 	}
 	// An App that is deployed without waiting still has a health.
 	app.Options.NoWait = false
-	app.Mask = Mask(ctx, app)
+	app.Mask = maskWithRevision(ctx, app)
 	result, err := app.Status(ctx, inv)
 	if err != nil {
 		return Objects{}, err
@@ -121,9 +121,9 @@ func ReadObjects(ctx context.Context, app deploy.App, summary Install) (Objects,
 	return objects, nil
 }
 
-// Mask returns app.Mask, extended to the secrets that only the last render knew,
-// such as a generated password. It reads that render only if there is a message.
-func Mask(ctx context.Context, app deploy.App) func(string) string {
+// maskWithRevision also hides the secrets that only the last render knew, such
+// as a generated password. It reads that render only if there is a message.
+func maskWithRevision(ctx context.Context, app deploy.App) func(string) string {
 	ofRevision := sync.OnceValue(func() func(string) string {
 		latest, _ := app.Revisions.Latest(ctx)
 		return cmp.Or(latest, &revision.Revision{}).Masker.Func()

@@ -81,13 +81,12 @@ func (i Install) ReadySlots() string {
 	if len(i.Slots) == 0 {
 		return ""
 	}
-	ready := 0
+	counts := map[kappctrl.SlotState]int{}
 	for _, slot := range i.Slots {
-		if slot.State == kappctrl.SlotReady {
-			ready++
-		}
+		counts[slot.State]++
 	}
-	return fmt.Sprintf("%d/%d", ready, len(i.Slots))
+	// An expired slot is not meant to be ready.
+	return fmt.Sprintf("%d/%d", counts[kappctrl.SlotReady], len(i.Slots)-counts[kappctrl.SlotExpired])
 }
 
 // Healthy reports whether the install and all its slots are ready.

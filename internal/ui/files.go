@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/fleet"
 	"berth.dev/berth/internal/packaging/deploy"
@@ -64,7 +62,7 @@ func describeRender(render Render) (Install, error) {
 	slotNames := map[string]string{kappctrl.DefaultSlot: kappctrl.DefaultSlot}
 	for _, slot := range render.Result.Slots {
 		slotNames[slot.Slug] = slot.Name
-		summary.Slots = append(summary.Slots, kappctrl.SlotStatus{Name: slot.Name, Slug: slot.Slug, State: rendered})
+		summary.Slots = append(summary.Slots, kappctrl.SlotStatus{Name: slot.Name, Slug: slot.Slug, State: rendered, Address: slot.Address})
 		if slot.Name != kappctrl.DefaultSlot {
 			result.Slots = append(result.Slots, deploy.SlotStatus{Name: slot.Name, State: rendered})
 		}
@@ -116,26 +114,4 @@ func (s *filesSource) Revisions(ctx context.Context, key fleet.Key) (*revision.S
 		return nil, err
 	}
 	return nil, emptyError("Files have no history. Run berth ui with no files to see a cluster's.")
-}
-
-func (s *filesSource) Links(ctx context.Context, install Install) (Links, error) {
-	manifests, err := s.Manifests(ctx, install.Summary.Key)
-	if err != nil {
-		return nil, err
-	}
-	hide, err := hider(manifests)
-	if err != nil {
-		return nil, err
-	}
-	objects, err := manifests.Objects.Flatten()
-	links := Links{}
-	for _, object := range objects {
-		if !isRoute(schema.GroupKind{Group: object.ID().Group, Kind: object.Kind}) {
-			continue
-		}
-		if route, err := object.Unstructured(); err == nil {
-			links.add(route, hide)
-		}
-	}
-	return links, err
 }

@@ -24,8 +24,6 @@ type Source interface {
 	Render(ctx context.Context, key fleet.Key) (Render, error)
 	// Manifests returns an install's objects as they were rendered.
 	Manifests(ctx context.Context, key fleet.Key) (Manifests, error)
-	// Links returns the addresses of an install's slots.
-	Links(ctx context.Context, install Install) (Links, error)
 	// Revisions returns the store of an install's history. It returns an emptyError if there can be none.
 	Revisions(ctx context.Context, key fleet.Key) (*revision.Store, error)
 }

@@ -8,7 +8,6 @@
 //   - list.go, overview.go, values.go, history.go, diff.go, previews.go, object.go
 //     and graph.go each make the data of one view, for the template of that name.
 //   - trouble.go is the panel that gives the cause, and drawing.go lays out a graph.
-//   - routes.go finds a slot's links in its Ingresses and HTTPRoutes.
 //   - secrets.go hides Secrets' values.
 //
 // All text goes through html/template, which keeps it text. Nothing here runs before New is called.

@@ -33,8 +33,8 @@ type PackageInstallSpec struct {
 	PackageRef *PackageRef `json:"packageRef,omitempty"`
 	// Values for the package's steps. Later entries win.
 	// +kubebuilder:validation:MaxItems=1000
-	// +kubebuilder:validation:XValidation:optionalOldSelf=true,message="an entry has more than one source of values; give each an entry of its own",rule="oldSelf.hasValue() || self.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline)].filter(set, set).size() <= 1)"
-	// +kubebuilder:validation:XValidation:message="an entry has more than one source of values; give each an entry of its own",rule="self.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline)].filter(set, set).size() <= 1) || !(oldSelf.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline)].filter(set, set).size() <= 1))"
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,message="an entry has more than one source of values; give each an entry of its own",rule="oldSelf.hasValue() || self.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline), has(v.objectRef)].filter(set, set).size() <= 1)"
+	// +kubebuilder:validation:XValidation:message="an entry has more than one source of values; give each an entry of its own",rule="self.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline), has(v.objectRef)].filter(set, set).size() <= 1) || !(oldSelf.all(v, [has(v.secretRef), has(v.configMapRef), has(v.inline), has(v.objectRef)].filter(set, set).size() <= 1))"
 	Values []kappctrl.Values `json:"values,omitempty"`
 	// Variants that the package's perSlot steps render beside the default one, by name.
 	Slots map[string]kappctrl.Slot `json:"slots,omitempty"`
