@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"berth.dev/berth/internal/base/manifest"
@@ -17,7 +18,7 @@ func (r *run) drawsFor(ctx context.Context, c *call, f flow) generated.Request {
 	request := generated.Request{
 		Keep:       !r.PrintOnly,
 		Kept:       r.keptFor(c.slot),
-		Regenerate: r.Regenerate,
+		Regenerate: r.regenerate,
 		Rendered:   r.renderedSecrets(c.slot),
 		Running:    r.Running && r.HasCluster && r.Memo.IsZero(),
 		Landing:    r.landing,
@@ -56,9 +57,25 @@ func (r *run) preview(ctx context.Context, f flow, c *call) manifest.Stream {
 	return f.stream
 }
 
+// ownSecretsAmong returns the names that stand for a Secret of the memo's render.
+// lookup does not find a Secret that is being regenerated, and must still find someone else's.
+func (m Memo) ownSecretsAmong(names []string) generated.Names {
+	if m.IsZero() || len(names) == 0 {
+		return names
+	}
+	own := map[string]bool{}
+	for _, made := range m.Steps {
+		objects, _ := made.Output.Stream.Flatten()
+		for _, doc := range objects {
+			own[doc.Name] = own[doc.Name] || generated.IsSecret(doc)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !own[path.Base(name)] })
+}
+
 // keptFor returns a slot's generated values, less those that are to be drawn again.
 func (r *run) keptFor(slot steps.Slot) []generated.Value {
-	return slices.DeleteFunc(slices.Clone(r.earlier.generated[slot.Slug]), generated.Names(r.Regenerate).Holds)
+	return slices.DeleteFunc(slices.Clone(r.earlier.generated[slot.Slug]), r.regenerate.Holds)
 }
 
 // renderedSecrets names the Secrets that a slot's last render filled without looking them up.
@@ -82,7 +99,7 @@ func (r *run) renderedSecrets(slot steps.Slot) map[string]bool {
 
 // regenerates reports whether an output has a Secret whose values are to be drawn again.
 func (r *run) regenerates(out engine.Output) bool {
-	names := generated.Names(r.Regenerate)
+	names := r.regenerate
 	wasLookedUp := func(lookup engine.Lookup) bool { return lookup.IsSecret() && names.Has(lookup.Namespace, lookup.Name) }
 	return slices.ContainsFunc(out.Generated, names.Holds) || slices.ContainsFunc(out.Lookups, wasLookedUp)
 }

@@ -106,7 +106,8 @@ func AppNeedsAPIs(app *kappctrl.App) bool {
 	}
 	return slices.ContainsFunc(app.Spec.Template, func(step kappctrl.Step) bool {
 		needs := steps.KindOf(step).NeedsAPIs
-		return needs != nil && needs(app, step) || slices.ContainsFunc(downwardItems(step), listsAPIs)
+		engineAsks := needs != nil && needs(app, step)
+		return engineAsks || slices.ContainsFunc(downwardItems(step), listsAPIs)
 	})
 }
 

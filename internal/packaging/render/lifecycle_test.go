@@ -195,3 +195,20 @@ func TestADemandForPasswordsIsWaivedOnlyWhileTheyAreKept(t *testing.T) {
 	i.Regenerate = []string{"db"}
 	i.deploy("{}").wantChanged(before, "Secret/db")
 }
+
+func TestAListOfSecretsIsNotCopiedIntoTheMemo(t *testing.T) {
+	i := withLifecycle(t, configMap("a", `text: {{ (first (lookup "v1" "Secret" "demo" "").items).data.p }}`))
+	i.put(secret("one", "p: printed4711"))
+	i.put(secret("two", "p: unused0815"))
+	if got := i.deploy("{}").deploy("{}").last.Masker.Text("printed4711 unused0815"); got != "*** unused0815" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestRegenerateDoesNotHideSomeoneElsesSecret(t *testing.T) {
+	i := withLifecycle(t, configMap("a", `found: "{{ lookup "v1" "Secret" "demo" "theirs" | empty | not }}"`))
+	i.put(secret("theirs", "p: x"))
+	before := i.deploy("{}").snapshot()
+	i.Regenerate = []string{"theirs"}
+	i.deploy("{other: 1}").wantChanged(before)
+}

@@ -28,6 +28,7 @@ import (
 	"berth.dev/berth/internal/base/filetree"
 	"berth.dev/berth/internal/base/mask"
 	"berth.dev/berth/internal/packaging/render/facts"
+	"berth.dev/berth/internal/packaging/render/generated"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
 
@@ -44,6 +45,8 @@ type run struct {
 	traffic  traffic
 	// earlier is Inputs.Memo, indexed.
 	earlier memoIndex
+	// regenerate is the part of Inputs.Regenerate that names the App's own Secrets.
+	regenerate generated.Names
 	// isPreview marks a run that only tells a helm step what later steps make of its output.
 	isPreview bool
 
@@ -101,6 +104,7 @@ func newRun(in Inputs) (*run, error) {
 		slots:       slots,
 		failures:    map[string]error{},
 		earlier:     in.Memo.index(),
+		regenerate:  in.Memo.ownSecretsAmong(in.Regenerate),
 		masker:      in.Store.Masker(),
 		pathDigests: map[pathInTree]string{},
 	}, nil

@@ -10,7 +10,8 @@
 //     else by changing it and seeing which fields follow (locate.go, probe.go,
 //     difference.go, loops.go).
 //  3. A located draw gets the value that was kept for its field (match.go). If
-//     there is none, it gets the one in the live Secret (adopt.go, align.go, verify.go, workloads.go).
+//     there is none, it gets the one in the live Secret (live.go, adopt.go, align.go,
+//     verify.go, workloads.go).
 //  4. A draw that only repeats a Secret's template for a checksum gets the same value (twins.go).
 //  5. A last pass hands out those values (settle.go).
 //

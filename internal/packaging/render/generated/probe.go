@@ -76,15 +76,15 @@ func (s *settler) trial(l *layout, suspects []*call) (map[*text]string, *Pass) {
 		return nil, nil
 	}
 	s.probes++
-	trial := s.newPass(planOf(l.pass))
-	trial.sketches = true
-	trial.avoid = plan{}
+	next := planOf(l.pass)
+	avoid := plan{}
 	for _, suspect := range suspects {
-		trial.avoid[suspect.id] = suspect.value
-		delete(trial.plan, suspect.id)
+		avoid[suspect.id] = suspect.value
+		delete(next, suspect.id)
 	}
-	// A template that fails on some random values tells nothing this time.
-	if s.run(trial) != nil {
+	trial, err := s.sketch(next, avoid)
+	if err != nil {
+		// A template that fails on other random values tells nothing.
 		return nil, nil
 	}
 	return l.changesIn(s.textsOf(trial), suspects), trial

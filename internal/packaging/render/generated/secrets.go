@@ -26,9 +26,11 @@ func objectsOf(stream manifest.Stream) manifest.Stream {
 
 // DataOf returns the keys of a Secret or a ConfigMap as the API server would store them, decoded.
 func DataOf(object *unstructured.Unstructured) map[string]string {
-	encoded, plain := "data", "stringData"
+	encoded := "data"
+	plain := "stringData"
 	if object.GetKind() == "ConfigMap" {
-		encoded, plain = "binaryData", "data"
+		encoded = "binaryData"
+		plain = "data"
 	}
 	data := map[string]string{}
 	for key, text := range scalarsAt(object, encoded) {

@@ -60,14 +60,18 @@ func Settle(templates Templates, request Request, cluster *facts.Inquiry, now ti
 		request: request, render: templates.Render, namespace: templates.Namespace, cluster: cluster, now: now,
 		keyless: map[callID]bool{}, pins: map[Field]string{},
 	}
-	pass := s.newPass(nil)
-	pass.sketches = request.Keep
-	pass.isPlain = !request.Keep && !templates.Repeatable
-	if err := s.run(pass); err != nil {
+	if !request.Keep {
+		pass := s.newPass(nil)
+		pass.isPlain = !templates.Repeatable
+		err := s.run(pass)
+		return Result{Pass: pass, Stream: pass.stream}, err
+	}
+	pass, err := s.sketch(nil, nil)
+	if err != nil {
 		return Result{}, err
 	}
 	for range mostAttempts {
-		if !request.Keep || len(pass.calls) == 0 || len(cluster.Open()) > 0 {
+		if len(pass.calls) == 0 || len(cluster.Open()) > 0 {
 			return Result{Pass: pass, Stream: pass.stream}, nil
 		}
 		l := s.locate(pass)

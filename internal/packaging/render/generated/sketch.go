@@ -1,6 +1,25 @@
 package generated
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
+
+// sketch runs a pass that only locates draws. A probe gives the results that its new draws must avoid.
+func (s *settler) sketch(next, avoid plan) (*Pass, error) {
+	// A chart that does not quote randAscii fails on some of its results. The kept one is known to work.
+	const mostTries = 20
+	for try := 1; ; try++ {
+		pass := s.newPass(next)
+		pass.sketches = true
+		pass.avoid = avoid
+		err := s.run(pass)
+		mayBeChance := slices.ContainsFunc(pass.draws, func(draw *call) bool { return draw.id.name == "randAscii" })
+		if err == nil || !mayBeChance || try == mostTries || len(s.cluster.Open()) > 0 {
+			return pass, err
+		}
+	}
+}
 
 // sketchOf returns a quick likeness of a call that makes an RSA key, and false for any other call.
 //

@@ -57,7 +57,8 @@ func fitsLive(made *call, live *Value, arguments []reflect.Value) bool {
 		return isUnknown || isHashOf(text, arguments[0].String())
 	case "htpasswd":
 		user, hash, _ := strings.Cut(text, ":")
-		return isUnknown || user == arguments[0].String() && isHashOf(hash, arguments[1].String())
+		isSameUser := user == arguments[0].String()
+		return isUnknown || (isSameUser && isHashOf(hash, arguments[1].String()))
 	case "encryptAES":
 		return isUnknown || decrypt(arguments[0].String(), text) == arguments[1].String()
 	}

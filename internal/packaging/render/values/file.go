@@ -1,4 +1,9 @@
 // Package values is the files of values that a step receives, with where each came from.
+//
+//   - file.go has the File.
+//   - part.go cuts out the keys that a package routes to one step.
+//   - setting.go lists what files set, and what overrides what.
+//   - schema/ checks them against a valuesSchema.
 package values
 
 import (

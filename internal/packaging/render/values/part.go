@@ -48,6 +48,7 @@ func (f File) Keys() ([]yamldoc.Field, error) {
 
 func isKey(field yamldoc.Field, key string) bool { return field.Key.Value == key }
 
+// part returns the file with the chosen top-level fields of each document.
 func (f File) part(choose func([]yamldoc.Field) ([]yamldoc.Field, error)) (File, error) {
 	roots, err := f.Parse()
 	if err != nil {
@@ -61,7 +62,9 @@ func (f File) part(choose func([]yamldoc.Field) ([]yamldoc.Field, error)) (File,
 		}
 		p.document(fields)
 	}
-	f.Text, f.Assignment = p.out.Bytes(), ""
+	f.Text = p.out.Bytes()
+	// The assignment spells the whole file, and no longer this part of it.
+	f.Assignment = ""
 	return f, nil
 }
 
@@ -106,7 +109,8 @@ func (p *printer) fields(fields []yamldoc.Field) {
 }
 
 func (p *printer) node(node *yaml.Node) {
-	switch node = yamldoc.Resolve(node); yamldoc.TypeOf(node) {
+	node = yamldoc.Resolve(node)
+	switch yamldoc.TypeOf(node) {
 	case yamldoc.Object:
 		p.fields(yamldoc.Fields(node))
 	case yamldoc.Array:

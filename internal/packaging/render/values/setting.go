@@ -19,7 +19,8 @@ var plainKey = regexp.MustCompile(`^[\w-]+$`)
 func (p Path) String() string {
 	keys := make([]string, len(p))
 	for i, key := range p {
-		if keys[i] = key; !plainKey.MatchString(key) {
+		keys[i] = key
+		if !plainKey.MatchString(key) {
 			keys[i] = strconv.Quote(key)
 		}
 	}
@@ -95,11 +96,13 @@ type branch struct {
 	children map[string]*branch
 }
 
+// set puts a value at a path, and notes what it replaces: a value on the way there, or all that was below.
 func (b *branch) set(path Path, setting Setting) {
 	var replaced []Setting
 	for _, key := range path {
 		if b.value != nil {
-			replaced, b.value = b.value.history(), nil
+			replaced = b.value.history()
+			b.value = nil
 		}
 		if b.children == nil {
 			b.children = map[string]*branch{}
@@ -109,6 +112,7 @@ func (b *branch) set(path Path, setting Setting) {
 		}
 		b = b.children[key]
 	}
+	// An empty map merges into a filled one, and changes nothing.
 	if string(setting.Value) == "{}" && len(b.children) > 0 {
 		return
 	}
@@ -119,7 +123,8 @@ func (b *branch) set(path Path, setting Setting) {
 	}
 	// Filling an empty map overrides nothing.
 	replaced = slices.DeleteFunc(replaced, func(old Setting) bool { return string(old.Value) == "{}" && len(old.Path) < len(path) })
-	b.value, b.children = &Resolved{setting, replaced}, nil
+	b.value = &Resolved{setting, replaced}
+	b.children = nil
 }
 
 func (r Resolved) history() []Setting { return append([]Setting{r.Setting}, r.Overrode...) }

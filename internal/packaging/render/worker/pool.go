@@ -59,7 +59,8 @@ func (p *Pool) Stats(context.Context) (Stats, error) {
 		}
 	}
 	slices.Sort(stats.PIDs)
-	stats.Workers, stats.Busy = len(stats.PIDs), len(p.live)-len(p.idle)
+	stats.Workers = len(stats.PIDs)
+	stats.Busy = len(p.live) - len(p.idle)
 	return stats, nil
 }
 

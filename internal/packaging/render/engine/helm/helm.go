@@ -84,13 +84,13 @@ func (s Step) Run(ctx context.Context, in engine.Input) (engine.Output, error) {
 	settled, err := r.settle(ctx)
 	if err != nil {
 		// The message may quote what was looked up.
-		return engine.Output{Secrets: r.lookups.secrets}, err
+		return engine.Output{Secrets: slices.Concat(r.lookups.secrets, r.lookups.listed)}, err
 	}
 	out := r.passes[settled.Pass].Output
 	out.Stream = settled.Stream
 	out.Generated = settled.Values
 	nullWarnings := r.nullWarnings(ctx, settled.Pass)
-	out.Secrets = r.lookups.secrets
+	out.Secrets = r.lookups.secretsFor(r.passes[settled.Pass].rendered)
 	out.Lookups = r.lookups.record
 	out.Notes = append(prepared.Notes, settled.Warnings...)
 	out.Warnings = slices.Concat(prepared.Warnings, r.lookups.warnings, out.Warnings, nullWarnings)

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
@@ -33,9 +34,10 @@ type lookups struct {
 	// regenerated has those Secrets as they will be, by name.
 	regenerated map[string]manifest.Document
 
-	record   []engine.Lookup
-	secrets  [][]byte
-	warnings []string
+	record []engine.Lookup
+	// secrets are the values of the Secrets that were asked for by name, and listed those that came in a list.
+	secrets, listed [][]byte
+	warnings        []string
 }
 
 func (s Step) newLookups(loaded *chart.Chart, in engine.Input) *lookups {
@@ -94,13 +96,7 @@ func (l *lookups) note(question facts.Question, answer facts.Answer, pass *gener
 	for _, object := range answer.Objects(question) {
 		noted.Found = append(noted.Found, path.Join(object.GetNamespace(), object.GetName()))
 		if question.IsSecret() && !facts.IsRecord(question, object) {
-			data := generated.DataOf(&object)
-			for _, key := range slices.Sorted(maps.Keys(data)) {
-				pass.LookedUp([]byte(data[key]))
-				if isNew {
-					l.secrets = append(l.secrets, []byte(data[key]))
-				}
-			}
+			l.noteSecret(question, generated.DataOf(&object), isNew, pass)
 		}
 		if !question.IsList() && len(answer.Object) <= largestRecorded {
 			unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
@@ -110,6 +106,37 @@ func (l *lookups) note(question facts.Question, answer facts.Answer, pass *gener
 	if isNew {
 		l.record = append(l.record, noted)
 	}
+}
+
+func (l *lookups) noteSecret(question facts.Question, data map[string]string, isNew bool, pass *generated.Pass) {
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		value := []byte(data[key])
+		switch {
+		case !question.IsList():
+			pass.LookedUp(value)
+			if isNew {
+				l.secrets = append(l.secrets, value)
+			}
+		case isNew:
+			l.listed = append(l.listed, value)
+		}
+	}
+}
+
+// secretsFor returns what must be masked in later messages about a chart's output.
+// Of a list it keeps what the chart printed, so that a revision does not copy every Secret in sight.
+func (l *lookups) secretsFor(rendered map[string]string) [][]byte {
+	secrets := slices.Clone(l.secrets)
+	if len(l.listed) == 0 {
+		return secrets
+	}
+	output := []byte(strings.Join(slices.Collect(maps.Values(rendered)), "\n"))
+	for _, value := range l.listed {
+		if bytes.Contains(output, value) || bytes.Contains(output, base64.StdEncoding.AppendEncode(nil, value)) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
 }
 
 // regeneratedSecret returns a Secret as the cluster will hold it once it has new values, or else nothing.

@@ -23,8 +23,11 @@ func toJSONSchema(parsed any, describesAll bool) {
 	dropRequiredWithDefaults(node)
 
 	properties, _ := node["properties"].(map[string]any)
-	if describesAll && len(properties) > 0 && !hasAny(node, "additionalProperties", "x-kubernetes-preserve-unknown-fields", "allOf", "anyOf", "oneOf") {
-		node["additionalProperties"], node[advisoryMark] = false, true
+	speaksOfOtherKeys := hasAny(node, "additionalProperties", "x-kubernetes-preserve-unknown-fields", "allOf", "anyOf", "oneOf")
+	// An unlisted key is most likely misspelt, so it gets a warning even though the schema allows it.
+	if describesAll && len(properties) > 0 && !speaksOfOtherKeys {
+		node["additionalProperties"] = false
+		node[advisoryMark] = true
 	}
 	for _, key := range []string{"properties", "definitions"} {
 		named, _ := node[key].(map[string]any)
@@ -56,7 +59,8 @@ func dropRequiredWithDefaults(node map[string]any) {
 		property, _ := properties[key].(map[string]any)
 		return property["default"] != nil
 	})
-	if node["required"] = required; !isList || len(required) == 0 {
+	node["required"] = required
+	if !isList || len(required) == 0 {
 		delete(node, "required")
 	}
 }

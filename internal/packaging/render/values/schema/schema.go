@@ -78,7 +78,8 @@ func (s *Schema) Check(settings []values.Setting) []Finding {
 func instanceOf(resolved []values.Resolved) map[string]any {
 	root := map[string]any{}
 	for _, setting := range resolved {
-		node, last := root, len(setting.Path)-1
+		node := root
+		last := len(setting.Path) - 1
 		for _, key := range setting.Path[:last] {
 			if node[key] == nil {
 				node[key] = map[string]any{}
@@ -95,7 +96,8 @@ func dropNulls(parsed any) {
 	switch node := parsed.(type) {
 	case map[string]any:
 		for key, value := range node {
-			if dropNulls(value); value == nil {
+			dropNulls(value)
+			if value == nil {
 				delete(node, key)
 			}
 		}
@@ -109,7 +111,8 @@ func dropNulls(parsed any) {
 // origin names the file that set the value at path, a list around it, or a key below it.
 func origin(resolved []values.Resolved, path values.Path) string {
 	for _, setting := range resolved {
-		if shared := min(len(path), len(setting.Path)); shared > 0 && slices.Equal(path[:shared], setting.Path[:shared]) {
+		shared := min(len(path), len(setting.Path))
+		if shared > 0 && slices.Equal(path[:shared], setting.Path[:shared]) {
 			return " (from " + setting.Position() + ")"
 		}
 	}
