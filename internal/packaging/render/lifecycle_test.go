@@ -212,3 +212,19 @@ func TestRegenerateDoesNotHideSomeoneElsesSecret(t *testing.T) {
 	i.Regenerate = []string{"theirs"}
 	i.deploy("{other: 1}").wantChanged(before)
 }
+
+func TestAnAPIThatTheAppItselfDefinesIsNoChange(t *testing.T) {
+	i := withLifecycle(t, `{{ $_ := .Capabilities.APIVersions.Has "a.test/v1/Other" }}{{ if not (.Capabilities.APIVersions.Has "a.test/v1/Widget") }}
+{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.a.test}, spec: {names: {kind: Widget}, versions: [{name: v1}]}}
+{{ end }}`)
+	i.Cluster.APIs = []string{"v1"}
+	i.deploy("{}")
+	i.Cluster.APIs = []string{"a.test/v1", "a.test/v1/Widget", "v1"}
+	if !i.stands() || len(i.deploy("{}").last.Objects) != 1 {
+		t.Error("the App's own CRD makes it render again")
+	}
+	i.Cluster.APIs = append(i.Cluster.APIs, "a.test/v1/Other")
+	if i.stands() {
+		t.Error("another kind of the same group goes unnoticed")
+	}
+}

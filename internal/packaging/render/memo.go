@@ -1,14 +1,11 @@
 package render
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/render/engine"
-	"berth.dev/berth/internal/packaging/render/facts"
 	"berth.dev/berth/internal/packaging/render/generated"
 	"berth.dev/berth/internal/packaging/render/steps"
 )
@@ -147,47 +144,4 @@ func (r *run) nextMemo(objects manifest.Stream) Memo {
 		memo.Unused[slot.Slug] = unused
 	}
 	return memo
-}
-
-// ignoreOwnWrites takes the App's own objects out of what its steps looked up.
-// Applying this render changes those, and that must not cause the next.
-func (r *run) ignoreOwnWrites(objects manifest.Stream) {
-	looksUp := func(made StepMemo) bool { return len(made.Assumptions.Lookups) > 0 }
-	if !slices.ContainsFunc(r.made, looksUp) {
-		return
-	}
-	// The last render's objects count too, since this apply prunes them.
-	written := slices.Clone(objects)
-	for _, made := range r.Memo.Steps {
-		written = append(written, made.Output.Stream...)
-	}
-	written, _ = written.Flatten()
-	var own []facts.Owned
-	for _, doc := range written {
-		own = append(own, facts.Owned{Group: doc.ID().Group, Kind: doc.Kind, Namespace: r.landing(doc.Namespace), Name: doc.Name})
-	}
-	for i, made := range r.made {
-		r.made[i].Assumptions = made.Assumptions.Ignoring(own, r.Answers)
-	}
-}
-
-// landing returns the namespace in which an object with the given one is applied, if its kind has any.
-func (r *run) landing(namespace string) string {
-	spec := r.App.Spec
-	fallback := spec.DefaultNamespace
-	if spec.Cluster != nil {
-		fallback = cmp.Or(fallback, spec.Cluster.Namespace, r.ClusterNamespace)
-	}
-	namespace = cmp.Or(namespace, fallback, r.App.Namespace)
-	if len(spec.Deploy) == 0 || spec.Deploy[0].Kapp == nil {
-		return namespace
-	}
-	kapp := spec.Deploy[0].Kapp
-	namespace = cmp.Or(kapp.IntoNs, namespace)
-	for _, pair := range kapp.MapNs {
-		if from, to, _ := strings.Cut(pair, "="); from == namespace {
-			return to
-		}
-	}
-	return namespace
 }

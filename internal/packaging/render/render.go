@@ -11,6 +11,7 @@
 //  4. The output is checked: every document has a kind (result.go), and no slot takes
 //     another's requests (traffic.go) or selects its pods (selectors.go).
 //  5. What the next render needs goes in a Memo (memo.go), which a revision stores (encoding.go).
+//     It leaves out the facts that the App's own objects change (ownwrites.go).
 //
 // A render never calls the cluster. A step's questions go out in the Result, and
 // the caller renders again with the answers (package facts). Random values that

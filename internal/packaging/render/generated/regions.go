@@ -59,7 +59,8 @@ func (s sighting) label() string {
 const mostWords = 16
 
 var (
-	word = regexp.MustCompile(`[\pL\pN_][\pL\pN_.-]*`)
+	// word takes any character outside ASCII for a letter. Unicode's classes would cost every command a millisecond at start.
+	word = regexp.MustCompile(`[\w[:^ascii:]][\w[:^ascii:].-]*`)
 	// itemBoundary parts the items of a list in YAML, JSON or INI. The words of a neighbour say nothing of a draw.
 	itemBoundary = regexp.MustCompile(`\n\s*- |[{}]|\n\s*\n|\n\[`)
 )
