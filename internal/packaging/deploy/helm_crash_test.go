@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httputil"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,10 +21,12 @@ import (
 	"berth.dev/berth/internal/testbed/scene"
 )
 
-// dyingTransport stands for a process that is killed just after its first write has reached the server.
+// dyingTransport stands for a process that is killed just after a write has reached the server.
 type dyingTransport struct {
 	next http.RoundTripper
 	dead *atomic.Bool
+	// sent holds the writes that have killed it. It survives one that it repeats, or it would never get past that.
+	sent *sync.Map
 }
 
 var errKilled = errors.New("killed")
@@ -31,8 +35,15 @@ func (d dyingTransport) RoundTrip(request *http.Request) (*http.Response, error)
 	if d.dead.Load() {
 		return nil, errKilled
 	}
+	if request.Method == http.MethodGet || strings.Contains(request.URL.RawQuery, "dryRun") {
+		return d.next.RoundTrip(request)
+	}
+	write, err := httputil.DumpRequest(request, true)
+	if err != nil {
+		return nil, err
+	}
 	response, err := d.next.RoundTrip(request)
-	if err != nil || request.Method == http.MethodGet || strings.Contains(request.URL.RawQuery, "dryRun") {
+	if _, repeated := d.sent.LoadOrStore(string(write), true); repeated || err != nil {
 		return response, err
 	}
 	d.dead.Store(true)
@@ -62,7 +73,7 @@ func hookedRevision(t *testing.T, number int, operation revision.Operation) *rev
 	}
 }
 
-// Each call here is a new process that knows only what the cluster has stored, and dies at its first write.
+// Each call here is a new process that knows only what the cluster has stored, and dies at its first new write.
 // So the App is killed after every write that it makes, before it has seen the answer.
 func TestEachHookRunsOnceThoughEveryWriteIsFollowedByAKill(t *testing.T) {
 	t.Parallel()
@@ -70,8 +81,9 @@ func TestEachHookRunsOnceThoughEveryWriteIsFollowedByAKill(t *testing.T) {
 	journal := s.Journal()
 	s.RunJobs()
 	var dead atomic.Bool
+	var sent sync.Map
 	dying := rest.CopyConfig(s.Cluster.Config)
-	dying.Wrap(func(next http.RoundTripper) http.RoundTripper { return dyingTransport{next, &dead} })
+	dying.Wrap(func(next http.RoundTripper) http.RoundTripper { return dyingTransport{next, &dead, &sent} })
 	app := hookedApp(t, dying, s.Namespace)
 	steady := hookedApp(t, s.Cluster.Config, s.Namespace)
 
