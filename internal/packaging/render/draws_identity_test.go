@@ -89,6 +89,14 @@ func TestADrawNeverMovesWhenItemsComeAndGo(t *testing.T) {
 	}
 }
 
+func TestAChecksumOverManySecretsIsStable(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, deployment("{{ include (print .Template.BasePath `/secrets.yaml`) . | sha256sum }}"))
+	i.files["chart/templates/secrets.yaml"] = "{{ range until 300 }}" + secret("s{{ . }}", "password: x{{ randAlphaNum 20 }}") + "{{ end }}"
+	before := i.deploy("{}").snapshot()
+	i.deploy("{other: 1}").wantChanged(before)
+}
+
 func TestDrawsStayWhenTemplatesAndSubchartsComeAndGo(t *testing.T) {
 	const draw = "password: x{{ randAlphaNum 20 }}"
 	i := newInstall(t, secret("main", draw))

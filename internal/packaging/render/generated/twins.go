@@ -29,33 +29,67 @@ func (l *layout) twins() map[*call]*call {
 				seen.before = []string{found.id.field.Key}
 			}
 			if l.places[seen.draw] != nil && secret != nil {
-				originals[introductionOf(seen)] = append(originals[introductionOf(seen)], original{seen, secret})
+				originals[introductionOf(seen)] = append(originals[introductionOf(seen)], original{sighting: seen, secret: secret})
 			}
 		}
 	}
 	twins := map[*call]*call{}
 	words := wordSets{}
 	for _, found := range hashed {
+		ranked := map[introduction]*ranking{}
 		used := map[*call]bool{}
 		for _, seen := range found.sightings() {
-			candidates := originals[introductionOf(seen)]
+			key := introductionOf(seen)
 			isSettled := l.places[seen.draw] != nil || twins[seen.draw] != nil
-			if isSettled || seen.label() == "" || len(candidates) == 0 {
+			if isSettled || key.label == "" || len(originals[key]) == 0 {
 				continue
 			}
-			// Several Secrets may have a key of that name. The one that reads most like the hashed text is meant.
-			best := slices.MaxFunc(candidates, func(a, b original) int {
-				return cmp.Or(
-					compareBools(used[b.draw], used[a.draw]),
-					cmp.Compare(words.likeness(a.secret, found), words.likeness(b.secret, found)),
-					cmp.Compare(sharedEnd(a.before, seen.before), sharedEnd(b.before, seen.before)),
-				)
-			})
-			twins[seen.draw] = best.draw
-			used[best.draw] = true
+			if ranked[key] == nil {
+				ranked[key] = rank(originals[key], found, words)
+			}
+			best := ranked[key].best(seen, used)
+			twins[seen.draw] = best
+			used[best] = true
 		}
 	}
 	return twins
+}
+
+// ranking orders the originals of one key for one hashed text. Several Secrets
+// may have a key of that name, and the one that reads most like the text is meant.
+type ranking struct {
+	all []original
+	// free starts at the first that no twin has taken.
+	free []original
+}
+
+func rank(candidates []original, hashed *text, words wordSets) *ranking {
+	ranked := slices.Clone(candidates)
+	for i := range ranked {
+		ranked[i].likeness = words.likeness(ranked[i].secret, hashed)
+	}
+	slices.SortStableFunc(ranked, func(a, b original) int { return cmp.Compare(b.likeness, a.likeness) })
+	return &ranking{all: ranked, free: ranked}
+}
+
+// best returns the draw that a sighting most likely repeats.
+func (r *ranking) best(seen sighting, used map[*call]bool) *call {
+	// Looking no further keeps a checksum over thousands of Secrets linear.
+	const mostCompared = 64
+	for len(r.free) > 0 && used[r.free[0].draw] {
+		r.free = r.free[1:]
+	}
+	candidates := r.free
+	if len(candidates) == 0 {
+		candidates = r.all
+	}
+	return slices.MaxFunc(candidates[:min(len(candidates), mostCompared)], func(a, b original) int {
+		return cmp.Or(
+			compareBools(used[b.draw], used[a.draw]),
+			cmp.Compare(a.likeness, b.likeness),
+			cmp.Compare(sharedEnd(a.before, seen.before), sharedEnd(b.before, seen.before)),
+		)
+	}).draw
 }
 
 // introduction is what a twin and its original must have in common.
@@ -68,6 +102,8 @@ type original struct {
 	sighting
 
 	secret *text
+	// likeness is that of the Secret to the hashed text at hand.
+	likeness float64
 }
 
 func compareBools(a, b bool) int {
