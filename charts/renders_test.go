@@ -74,7 +74,8 @@ func TestEveryKindHasEveryWayOfCalling(t *testing.T) {
 }
 
 func TestEveryKindGivesAnObjectForEachSlot(t *testing.T) {
-	got := names(everyKind(t, `{{ include "ph.KIND_multi_slot.render" (list "KIND" .) }}`, "--set=slots.New_Cart.a=b"))
+	// These blocks have one selector for every slot, which the strict switch refuses.
+	got := names(everyKind(t, `{{ include "ph.KIND_multi_slot.render" (list "KIND" .) }}`, "--set=slots.New_Cart.a=b", "--set=ph.strict=false"))
 	var want []string
 	for _, kind := range kinds(t) {
 		name := strings.ReplaceAll(kind, "_", "-")
