@@ -73,6 +73,10 @@ type Field struct {
 // Fields returns a map's entries in order, with aliases resolved and `<<`
 // merged. Of two with one name, the later value wins.
 func Fields(node *yaml.Node) []Field {
+	// Lookup returns nil for what is missing, and that has no fields.
+	if node == nil {
+		return nil
+	}
 	node = Resolve(node)
 	if node.Kind != yaml.MappingNode {
 		return nil

@@ -77,3 +77,18 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestObjectsThatLackAPartAreRead(t *testing.T) {
+	set, err := read(`
+{apiVersion: v1, kind: Namespace, metadata: {name: demo}}
+---
+{apiVersion: v1, kind: Service}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: demo}, data: {a: YQ==}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := set.LocateData("Secret demo/s", "a", 1); got != "stdin:6" {
+		t.Errorf("the key is at %q", got)
+	}
+}
