@@ -20,7 +20,8 @@ type detail struct {
 type coverage int
 
 const (
-	nowhere coverage = iota
+	// The zero coverage is no path at all.
+	_ coverage = iota
 	// onUnmixedPaths checks an object that keeps to one spelling, as most do.
 	// That doubles a schema once, and not at each level.
 	onUnmixedPaths

@@ -147,7 +147,7 @@ func (o oracle) valueJSON(field protoreflect.FieldDescriptor) string {
 	if !scalar.Is(field) {
 		return o.messageJSON(field.Message())
 	}
-	sort := ""
+	var sort string
 	if inner := scalar.Unwrap(field); inner != nil {
 		sort = inner.Kind().String()
 	} else {

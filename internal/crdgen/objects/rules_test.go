@@ -72,7 +72,7 @@ func TestKubernetesTypesAreReadAsInAManifest(t *testing.T) {
 		`{cpu: "1e-999999999"}`:                    "spec.cpu: expected a quantity",
 		`{cpu: s3cret}`:                            "spec.cpu: expected a quantity",
 		`{volumes: [{configMap: {}}]}`:             "spec.volumes[0]: needs a ConfigMap's name",
-		`{volumes: [{configMap: {nmae: s3cret}}]}`: `spec.volumes[0].configMap.nmae: ConfigMapVolumeSource has no such field; did you mean "name"?`,
+		`{volumes: [{configMap: {nme: s3cret}}]}`: `spec.volumes[0].configMap.nme: ConfigMapVolumeSource has no such field; did you mean "name"?`,
 		earlier: "spec.volumes[0].volumeSource: Volume has no such field",
 	})
 	expectFaults(t, poolChecker(t, crdgen.Options{ProtojsonKubernetesTypes: true}), "v1", map[string]string{

@@ -194,7 +194,7 @@ func (r *rollout) goesWithApp(object *unstructured.Unstructured) bool {
 		}
 		if ours {
 			// The names are compared first because that is quick, and this runs for each pair.
-			return other.Name == ref.Name && other.Ref.ID() == ref.ID()
+			return other.Name == ref.Name && other.ID() == ref.ID()
 		}
 		nested := other.Kind == "App" || other.Kind == "PackageInstall"
 		return nested && inventory.NewOwner(other.Namespace, other.Name) == owner

@@ -37,7 +37,14 @@ func gitLabPage(page int) gitlab.ListOptions {
 
 func (g *gitLab) pulls(ctx context.Context, page int) ([]PullRequest, int, error) {
 	options := &gitlab.ListProjectMergeRequestsOptions{ListOptions: gitLabPage(page), State: new("opened"), OrderBy: new("created_at"), Sort: new("asc")}
-	requests, response, err := g.client.MergeRequests.ListProjectMergeRequests(g.project, options, gitlab.WithContext(ctx))
+	// The client's own ListProjectMergeRequests panics on a null in the list.
+	path := "projects/" + gitlab.PathEscape(g.project) + "/merge_requests"
+	listing, err := g.client.NewRequest(http.MethodGet, path, options, []gitlab.RequestOptionFunc{gitlab.WithContext(ctx)})
+	if err != nil {
+		return nil, 0, err
+	}
+	var requests []*gitlab.BasicMergeRequest
+	response, err := g.client.Do(listing, &requests)
 	if err != nil {
 		return nil, 0, err
 	}
