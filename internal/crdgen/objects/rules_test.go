@@ -69,9 +69,9 @@ func TestKubernetesTypesAreReadAsInAManifest(t *testing.T) {
 	expectFaults(t, poolChecker(t, crdgen.Options{}), "v1", map[string]string{
 		`{cpu: 500m, spares: [{cpu: 0.5}], volumes: [{name: etc, configMap: {name: a}}]}`: "<nil>",
 
-		`{cpu: "1e-999999999"}`:                    "spec.cpu: expected a quantity",
-		`{cpu: s3cret}`:                            "spec.cpu: expected a quantity",
-		`{volumes: [{configMap: {}}]}`:             "spec.volumes[0]: needs a ConfigMap's name",
+		`{cpu: "1e-999999999"}`:                   "spec.cpu: expected a quantity",
+		`{cpu: s3cret}`:                           "spec.cpu: expected a quantity",
+		`{volumes: [{configMap: {}}]}`:            "spec.volumes[0]: needs a ConfigMap's name",
 		`{volumes: [{configMap: {nme: s3cret}}]}`: `spec.volumes[0].configMap.nme: ConfigMapVolumeSource has no such field; did you mean "name"?`,
 		earlier: "spec.volumes[0].volumeSource: Volume has no such field",
 	})
