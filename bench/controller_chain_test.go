@@ -53,7 +53,9 @@ func smallApp(name string) *kappctrl.App {
 
 // timeUntilReady creates one App, and waits until the App of some name is ready.
 func (r *controllerRig) timeUntilReady(app *kappctrl.App, name string) time.Duration {
-	events, err := r.admin.Watch(r.Context(), &kappctrl.AppList{}, client.InNamespace(workloadNamespace), client.MatchingFields{"metadata.name": name})
+	// A watch that starts from the server's cache does not wait for that cache to catch up with other kinds.
+	fromCache := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
+	events, err := r.admin.Watch(r.Context(), &kappctrl.AppList{}, fromCache, client.InNamespace(workloadNamespace), client.MatchingFields{"metadata.name": name})
 	r.must(err)
 	defer events.Stop()
 	start := time.Now()
