@@ -6,8 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -48,13 +46,9 @@ func (r *reader) path(name string) error {
 	if _, err := os.Stat(filepath.Join(name, "Chart.yaml")); err == nil {
 		return fmt.Errorf("%s is a Helm chart; give it without -f", name)
 	}
-	entries, err := os.ReadDir(name)
-	for i := 0; i < len(entries) && err == nil; i++ {
-		entry := entries[i]
-		isData := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(entry.Name())))
-		if isData && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			err = r.file(filepath.Join(name, entry.Name()), true)
-		}
+	files, err := filesAt(name)
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = r.file(files[i], true)
 	}
 	return err
 }
