@@ -86,9 +86,12 @@ func (r *release) compileAll(ctx context.Context) error {
 	return nil
 }
 
+// stampVariable is where the linker puts the release's tag.
+const stampVariable = "berth.dev/berth/internal/base/buildinfo.stamped"
+
 func (r *release) goBuild(ctx context.Context, p platform, dir string) error {
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-o", dir + string(filepath.Separator),
-		"-ldflags", "-s -w -X berth.dev/berth/internal/version.stamped=" + r.tag()}
+		"-ldflags", "-s -w -X " + stampVariable + "=" + r.tag()}
 	for _, name := range programs {
 		args = append(args, "./cmd/"+name)
 	}

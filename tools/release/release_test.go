@@ -194,6 +194,13 @@ func TestFailedBuildLeavesNothing(t *testing.T) {
 	expect(t, sh(t, dir, "ls -A dist"), "")
 }
 
+func TestTheStampReachesTheRealProgram(t *testing.T) {
+	testbed.SkipIfShort(t, "a build of the plugin")
+	run := exec.Command("go", "run", "-ldflags", "-X "+stampVariable+"=v1.2.3", "./cmd/protoc-gen-crd", "--version")
+	run.Dir = testbed.Root()
+	expect(t, strings.TrimSpace(testbed.Run(t, run)), "protoc-gen-crd v1.2.3")
+}
+
 func TestExistingReleaseIsKept(t *testing.T) {
 	dir := smallCheckout(t)
 	sh(t, dir, "mkdir -p dist/v1.2.3; echo mine >dist/v1.2.3/file")
