@@ -22,12 +22,13 @@ func BenchmarkControllerSlots(b *testing.B) {
 				controllertest.Apply(b, r.admin, "", string(workload(0))+appOfSlots(n))
 				r.awaitApps(1, 1)
 			})
-			from, steps := len(r.cluster.Requests(b)), r.controller.Metric(b, "berth_render_steps_total")
+			recorded := r.cluster.Record(b)
+			steps := r.controller.Metric(b, "berth_render_steps_total")
 			r.phase("change", changes, func() { b.ReportMetric(r.latency(changes, 500*time.Millisecond, r.editSlot), "change-ms") })
 			b.ReportMetric((r.controller.Metric(b, "berth_render_steps_total")-steps)/changes, "change-steps")
 
 			var own, others float64
-			for _, request := range r.cluster.Requests(b)[from:] {
+			for _, request := range recorded() {
 				switch ref := request.ObjectRef; {
 				case request.User.Username != controllertest.User || !request.Writes():
 				case ref.Resource == "events" || ref.Subresource == "status" || ref.Name == "slots.berth":

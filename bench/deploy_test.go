@@ -39,7 +39,8 @@ func BenchmarkDeployFiveThousandObjects(b *testing.B) {
 	}
 	call := func(b *testing.B, name string, f func() (deploy.Result, error)) {
 		b.StopTimer()
-		before, started := len(plane.Requests(b)), b.Elapsed()
+		recorded := plane.Record(b)
+		started := b.Elapsed()
 		b.StartTimer()
 		result, err := f()
 		b.StopTimer()
@@ -47,7 +48,7 @@ func BenchmarkDeployFiveThousandObjects(b *testing.B) {
 			b.Fatal(name, err, result.Summary())
 		}
 		requests := 0
-		for _, request := range plane.Requests(b)[before:] {
+		for _, request := range recorded() {
 			if request.ObjectRef.Resource == "configmaps" && request.ObjectRef.Namespace == app.Namespace {
 				requests++
 			}

@@ -245,9 +245,9 @@ func (n *tenant) rollOut(name string) {
 // recordRequests returns a function that lists what the controller has since asked of the tenant's namespace.
 func (n *tenant) recordRequests() func() []cluster.Request {
 	n.Helper()
-	from := len(n.cluster.Requests(n))
+	recorded := n.cluster.Record(n)
 	return func() (requests []cluster.Request) {
-		for _, request := range n.cluster.Requests(n)[from:] {
+		for _, request := range recorded() {
 			if request.User.Username == controllertest.User && request.ObjectRef.Namespace == n.namespace && request.ObjectRef.Resource != "events" {
 				requests = append(requests, request)
 			}

@@ -79,9 +79,9 @@ func TestTakingOver(t *testing.T) {
 
 func (c leftBehind) expectNoWrites(t *testing.T, run func()) {
 	t.Helper()
-	before := len(c.Requests(t))
+	recorded := c.Record(t)
 	run()
-	for _, request := range c.Requests(t)[before:] {
+	for _, request := range recorded() {
 		if request.Writes() && strings.HasPrefix(request.UserAgent, "berth") && !strings.Contains(request.RequestURI, "dryRun=All") {
 			t.Errorf("wrote: %s %s", request.Verb, request.RequestURI)
 		}

@@ -41,14 +41,29 @@ func (c *Cluster) auditLog() string { return filepath.Join(c.dir, "audit.log") }
 // Requests returns every request answered so far, oldest first.
 func (c *Cluster) Requests(t testing.TB) []Request {
 	t.Helper()
+	return c.requestsFrom(t, 0)
+}
+
+// Record returns a function that gives the requests answered since this call.
+func (c *Cluster) Record(t testing.TB) func() []Request {
+	t.Helper()
+	info, err := os.Stat(c.auditLog())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func() []Request { return c.requestsFrom(t, info.Size()) }
+}
+
+func (c *Cluster) requestsFrom(t testing.TB, offset int64) []Request {
+	t.Helper()
 	log, err := os.ReadFile(c.auditLog())
 	if err != nil {
 		t.Fatal(err)
 	}
 	var requests []Request
-	for line := range bytes.Lines(log) {
+	for line := range bytes.Lines(log[offset:]) {
 		var request Request
-		// The server may be in the middle of writing the last line.
+		// The server may be in the middle of writing a line.
 		if json.Unmarshal(line, &request) == nil {
 			requests = append(requests, request)
 		}
