@@ -2924,8 +2924,9 @@ spec:
                   it.
                 type: integer
               consecutiveReconcileSuccesses:
-                description: How many syncs in a row have succeeded. A failure resets
-                  it.
+                description: |-
+                  How many syncs in a row have succeeded. A failure resets it. While an App's syncs change
+                  nothing, this and the times of the stages are brought up to date every ten minutes.
                 type: integer
               deploy:
                 description: The outcome of the last apply or deletion.
@@ -3109,6 +3110,11 @@ spec:
                   - state
                   type: object
                 type: array
+              syncedInputs:
+                description: |-
+                  Identifies the App, and the versions of its Secrets and ConfigMaps, as of the sync that made it
+                  ready. While it matches, a controller that starts does not sync the App before its time.
+                type: string
               template:
                 description: The outcome of the last render.
                 properties:

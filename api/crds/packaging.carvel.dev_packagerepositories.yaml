@@ -398,8 +398,9 @@ spec:
                   it.
                 type: integer
               consecutiveReconcileSuccesses:
-                description: How many syncs in a row have succeeded. A failure resets
-                  it.
+                description: |-
+                  How many syncs in a row have succeeded. A failure resets it. While an App's syncs change
+                  nothing, this and the times of the stages are brought up to date every ten minutes.
                 type: integer
               deploy:
                 description: The outcome of the last apply or deletion.

@@ -136,6 +136,7 @@ func TestAfterARestartARepairNeedsNoSourceAndNoRender(t *testing.T) {
 	n.delete("settings", &corev1.ConfigMap{})
 	second := n.start()
 	n.awaitValue("settings", "one")
+	n.kubectl("annotate", "app/shop", "resync=now")
 	n.awaitApp("shop", kappctrl.ReconcileFailed, "FetchFailed")
 
 	source.text.Store(new(configMap("settings", "one")))

@@ -78,7 +78,8 @@ type SyncStatus struct {
 	// The outcome of the last apply or deletion.
 	Deploy *DeployStatus `json:"deploy,omitempty"`
 
-	// How many syncs in a row have succeeded. A failure resets it.
+	// How many syncs in a row have succeeded. A failure resets it. While an App's syncs change
+	// nothing, this and the times of the stages are brought up to date every ten minutes.
 	ConsecutiveReconcileSuccesses int `json:"consecutiveReconcileSuccesses,omitempty"`
 	// How many syncs in a row have failed. A success resets it.
 	ConsecutiveReconcileFailures int `json:"consecutiveReconcileFailures,omitempty"`
@@ -96,6 +97,9 @@ type AppStatus struct {
 	// The applied objects with their health, in stdout. It is present only if spec.deploy has
 	// kapp.inspect.
 	Inspect *StageStatus `json:"inspect,omitempty"`
+	// Identifies the App, and the versions of its Secrets and ConfigMaps, as of the sync that made it
+	// ready. While it matches, a controller that starts does not sync the App before its time.
+	SyncedInputs string `json:"syncedInputs,omitempty"`
 }
 
 // ObjectsStatus reports on the applied objects, for an App and for its install.

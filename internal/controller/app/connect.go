@@ -62,8 +62,12 @@ func (s *appSync) isDue(ctx context.Context) (bool, error) {
 	}
 	s.expired = catalog.ExpiredSlots(s.app, time.Now())
 	// Templates can read labels and annotations, which do not raise the generation.
-	s.inputs = inventory.Digest(fmt.Sprint(s.app.Generation, s.app.Labels, s.app.Annotations, s.notices.Load(), s.expired), versions)
+	s.lastingInputs = inventory.Digest(fmt.Sprint(s.app.UID, s.app.Generation, s.app.Labels, s.app.Annotations, s.expired), versions)
+	s.inputs = fmt.Sprint(s.lastingInputs, s.notices.Load())
 	s.period = settings.AppPeriod(s.app.Spec.SyncPeriod)
+	if s.canResume() {
+		s.resume()
+	}
 	return s.schedule.Due(s.inputs), nil
 }
 
@@ -80,6 +84,7 @@ func (s *appSync) loadDeployed(ctx context.Context, due bool) error {
 	s.target.New = s.isNew
 	if !s.target.Remote {
 		s.target.Watch = s.drift.Observe
+		s.target.Absent = s.Environment.Absent
 	}
 	identity, _ := cluster.Identity(s.app.Spec.Settings)
 	readAs := fmt.Sprint(identity, s.target.Namespace)

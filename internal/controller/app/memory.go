@@ -30,6 +30,8 @@ type memory struct {
 	specDigest [sha256.Size]byte
 	// counted is true once the sync under way has been counted as a success or a failure.
 	counted bool
+	// unsavedSuccesses counts the syncs that changed nothing, and that the status does not count yet.
+	unsavedSuccesses int
 	// kicked runs failed Jobs and rejected inputs again.
 	kicked bool
 

@@ -11,7 +11,8 @@
 //	             the work of each state
 //	follow.go    the fields of other objects that give it values
 //	slots.go     how long each slot has been waited for
-//	status.go    the stages in the App's status
+//	status.go    the stages in the App's status; acknowledge.go says that a new spec is being worked on
+//	idle.go      why a sync with no change, and a restart, write nothing
 //	memory.go    what is kept between reconciles
 //	watches.go   what wakes an App, and interrupts.go what stops its reconcile
 package app
@@ -77,6 +78,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		app:        app,
 		status:     *app.Status.DeepCopy(),
 	}
+	s.status.ConsecutiveReconcileSuccesses += s.unsavedSuccesses
 	resumeDrift := r.drift.Defer(s.key)
 	defer resumeDrift()
 	return s.run(ctx)

@@ -27,6 +27,8 @@ type appSync struct {
 	// inputs identifies the App and the versions of what it reads, and period is the time between its syncs.
 	inputs string
 	period time.Duration
+	// lastingInputs is the part of inputs that another controller would find the same.
+	lastingInputs string
 	// expired names the slots whose ttl has run out.
 	expired []string
 	// synced is true if this reconcile holds a sync, and is not only a look at the objects.
@@ -43,6 +45,8 @@ type appSync struct {
 	poll    time.Duration
 	// slotFailed asks for a retry although the App as a whole has not failed.
 	slotFailed bool
+	// firstStatus is set while a new App's first status may be still unwritten.
+	firstStatus *delayedStatus
 }
 
 // retryAtOnce is for a reconcile that has learnt only that it was out of date.
@@ -50,6 +54,7 @@ var retryAtOnce = reconcile.Result{RequeueAfter: 10 * time.Millisecond}
 
 func (s *appSync) run(ctx context.Context) (reconcile.Result, error) {
 	last, err := walk(func(current state) (event, error) { return s.work(ctx, current) })
+	s.settleFirstStatus(last == postponed || err != nil)
 	if err == nil {
 		return s.finish(ctx, last)
 	}
@@ -90,6 +95,10 @@ func (s *appSync) work(ctx context.Context, current state) (event, error) {
 
 // finish reports the state at which the reconcile stopped, and says when to come again.
 func (s *appSync) finish(ctx context.Context, last state) (reconcile.Result, error) {
+	s.status.SyncedInputs = ""
+	if last == ready && !s.slotFailed {
+		s.status.SyncedInputs = s.lastingInputs
+	}
 	switch last {
 	case postponed:
 		// Whatever is awaited will wake the App.
@@ -157,26 +166,6 @@ func (s *appSync) observe(ctx context.Context) (event, error) {
 	return done, nil
 }
 
-// acknowledge says at once that a new spec is being worked on, since a fetch may take minutes.
-func (s *appSync) acknowledge(ctx context.Context) error {
-	edited := s.status.ObservedGeneration != s.app.Generation
-	firstSight := s.specDigest == [len(s.specDigest)]byte{}
-	if edited || firstSight {
-		digest := digestOfSpec(s.app.Spec)
-		// A kick pauses and resumes, and so makes a new generation of the same spec.
-		if digest == s.specDigest {
-			s.schedule.WaitForKctrl()
-			s.kicked = true
-			s.failedRender = failedRender{}
-		}
-		s.specDigest = digest
-	}
-	if !edited {
-		return nil
-	}
-	return s.report(ctx, report.Reconciling(""))
-}
-
 // count counts the end of a sync once, and again only if its verdict changes.
 func (s *appSync) count(last state) {
 	if s.counted && s.status.Is(s.outcome.Condition) {
@@ -201,10 +190,15 @@ func (s *appSync) report(ctx context.Context, outcome report.State) error {
 }
 
 func (s *appSync) save(ctx context.Context) error {
+	if s.isIdle() {
+		s.unsavedSuccesses = s.status.ConsecutiveReconcileSuccesses - s.app.Status.ConsecutiveReconcileSuccesses
+		return nil
+	}
 	if err := report.Save(ctx, s.Writer, s.app, s.app.Status, s.status); err != nil {
 		return err
 	}
 	s.Announce(ctx, s.app, s.app.Status.Status, s.status.Status)
 	s.app.Status = *s.status.DeepCopy()
+	s.unsavedSuccesses = 0
 	return nil
 }

@@ -54,7 +54,7 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	inputs := watch.Inputs[*kappctrl.App]{
 		Object: &kappctrl.App{},
 		List:   &kappctrl.AppList{},
-		Kinds:  []references.Kind{references.Secret, references.ConfigMap, cluster.ServiceAccount},
+		Kinds:  environment.WatchedKinds,
 		Of:     inputsOf,
 	}
 	if err := errors.Join(inputs.Watch(ctx, m, b), watchDependencies(ctx, m, b), m.GetFieldIndexer().IndexField(ctx, &kappctrl.App{}, deployFailedIndex, deployFailed)); err != nil {

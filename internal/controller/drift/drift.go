@@ -139,7 +139,7 @@ func (w *Watcher) observe(entry *inventory.Entry) (*inventory.Observation, bool)
 	if k == nil || k.live == nil {
 		return nil, false
 	}
-	return k.live[types.NamespacedName{Namespace: entry.Namespace, Name: entry.Name}].Observation, true
+	return k.live[types.NamespacedName{Namespace: entry.Namespace, Name: entry.Name}], true
 }
 
 // app returns what is known of an App, which at first is nothing. The caller holds the mutex.

@@ -29,7 +29,7 @@ type kind struct {
 	triedOnce sync.Once
 
 	// The watcher's mutex guards the rest. live is nil while the kind is not being watched.
-	live  map[types.NamespacedName]sighting
+	live  map[types.NamespacedName]*inventory.Observation
 	users map[*app]bool
 }
 

@@ -11,16 +11,10 @@ import (
 
 var _ cache.ReflectorStore = (*kind)(nil)
 
-// sighting is what is kept of a live object.
-type sighting struct {
-	*inventory.Observation
-	owner inventory.Owner
-}
-
-func sightingOf(item any) (types.NamespacedName, sighting) {
+func sightingOf(item any) (types.NamespacedName, *inventory.Observation) {
 	object := item.(metav1.Object)
 	name := types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
-	return name, sighting{inventory.Observe(object), inventory.OwnerOf(object.GetLabels())}
+	return name, inventory.Observe(object)
 }
 
 // Add, Update, Delete, Replace and Resync are how the reflector hands over what it sees.
@@ -31,9 +25,9 @@ func (k *kind) Update(item any) error {
 	k.update(func() {
 		before := k.live[name]
 		k.live[name] = seen
-		k.notify(seen.owner, name)
-		if before.owner != seen.owner {
-			k.notify(before.owner, name)
+		k.notify(seen.Owner, name)
+		if before != nil && before.Owner != seen.Owner {
+			k.notify(before.Owner, name)
 		}
 	})
 	return nil
@@ -44,14 +38,16 @@ func (k *kind) Delete(item any) error {
 	k.update(func() {
 		before := k.live[name]
 		delete(k.live, name)
-		k.notify(before.owner, name)
+		if before != nil {
+			k.notify(before.Owner, name)
+		}
 	})
 	return nil
 }
 
 // Replace follows a gap in the watch, in which anything may have happened.
 func (k *kind) Replace(items []any, _ string) error {
-	live := make(map[types.NamespacedName]sighting, len(items))
+	live := make(map[types.NamespacedName]*inventory.Observation, len(items))
 	for _, item := range items {
 		name, seen := sightingOf(item)
 		live[name] = seen

@@ -3,6 +3,7 @@ package environment
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jellydator/ttlcache/v3"
@@ -13,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/packaging/cluster"
+	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/references"
 )
 
@@ -57,6 +60,18 @@ func (r *Reader) Version(ctx context.Context, kind string, name types.Namespaced
 		return "", client.IgnoreNotFound(err)
 	}
 	return object.ResourceVersion, nil
+}
+
+// WatchedKinds are those of the core group whose metadata the controller's cache holds for every object.
+var WatchedKinds = []references.Kind{references.Secret, references.ConfigMap, cluster.ServiceAccount}
+
+// Absent reports whether the cache holds all objects of a kind, and lacks this one.
+func (r *Reader) Absent(ctx context.Context, ref kube.Ref) bool {
+	if ref.APIVersion != "v1" || !slices.Contains(WatchedKinds, references.Kind(ref.Kind)) {
+		return false
+	}
+	version, err := r.Version(ctx, ref.Kind, types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name})
+	return version == "" && err == nil
 }
 
 // Versions returns a text that changes when one of the objects changes, comes or goes.

@@ -33,6 +33,21 @@ func (s *Schedule) Begin(inputs string, period time.Duration) {
 	s.next = time.Now().Add(wait.Jitter(period, 0.05))
 }
 
+// Begun reports whether there has been a sync, or Resume has told of one.
+func (s *Schedule) Begun() bool { return s.inputs != "" }
+
+// longestCatchUp bounds how much longer an overdue sync waits after a restart.
+const longestCatchUp = 5 * time.Minute
+
+// Resume notes a sync of inputs that an earlier controller made. Those that
+// are overdue are spread out, so that a restart does not fetch every source at once.
+func (s *Schedule) Resume(inputs string, lastSync time.Time, period time.Duration) {
+	s.inputs = inputs
+	untilDue := min(period-time.Since(lastSync), period)
+	catchUp := wait.Jitter(min(period, longestCatchUp)/2, 1)
+	s.next = time.Now().Add(max(untilDue, catchUp))
+}
+
 // Succeed ends the backoff.
 func (s *Schedule) Succeed() { s.failures = 0 }
 

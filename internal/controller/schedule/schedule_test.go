@@ -34,3 +34,24 @@ func TestFailuresBackOffUpToThePeriodAndNewInputsStartAgain(t *testing.T) {
 		}
 	})
 }
+
+func TestAfterARestartASyncKeepsItsTimeAndOverdueOnesAreSpreadOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for _, c := range []struct{ age, period, earliest, latest time.Duration }{
+			{age: 10 * time.Minute, period: time.Hour, earliest: 50 * time.Minute, latest: 50 * time.Minute},
+			{age: 2 * time.Hour, period: time.Hour, earliest: 150 * time.Second, latest: 5 * time.Minute},
+			{age: 9 * time.Minute, period: 30 * time.Second, earliest: 15 * time.Second, latest: 30 * time.Second},
+			// The earlier controller's clock was ahead.
+			{age: -time.Hour, period: 10 * time.Minute, earliest: 10 * time.Minute, latest: 10 * time.Minute},
+		} {
+			var s Schedule
+			s.Resume("same", time.Now().Add(-c.age), c.period)
+			if s.Due("same") || !s.Due("changed") {
+				t.Errorf("%+v: only other inputs should be due at once", c)
+			}
+			if wait := s.Result(0).RequeueAfter; wait < c.earliest || wait > c.latest {
+				t.Errorf("%+v: it waits %v", c, wait)
+			}
+		}
+	})
+}

@@ -30,6 +30,7 @@
 //	rebuild.go     it is rebuilt from the revision, and from the objects that search.go finds by their labels
 //	inuse.go       a Namespace or a definition stays if others' objects would go with it
 //	gone.go        an object counts as gone only on the API server's word
+//	unread.go      an object that was not read is written only if it is as presumed
 //	access.go      what the App's own account needs is deleted last
 //	secretkind.go  a Secret's value in an apiVersion or a kind is masked
 //
@@ -65,6 +66,9 @@ type App struct {
 	Mask func(string) string
 	// Watch, if set, saves reading the objects that have not changed.
 	Watch Watch
+	// Absent, if set, saves reading an object before it is first written. It reports that a cache
+	// of all the objects of that kind lacks it. A cache that lags costs a refused write, and no harm.
+	Absent func(context.Context, kube.Ref) bool
 	// Revisions, if set, holds the App's revisions. They go with its inventory.
 	Revisions *revision.Store
 	// New says that the App's resource has never been reconciled, so no request is spent on looking for its past.

@@ -33,8 +33,12 @@ func (a App) DryRun(ctx context.Context, plan *Plan) error {
 		if r.excused(ctx, obj, predicted) {
 			predicted[obj].err = nil
 		}
-		// A person may take a while over the plan, so Apply reads the object again.
-		obj.liveRead = false
+		// A person may take a while over the plan, so Apply does not rely on what was read.
+		if obj.Pending && obj.liveRead && obj.live == nil {
+			obj.presumeAbsent()
+		} else {
+			obj.liveRead = false
+		}
 	}
 	r.helm.withDiffs = true
 	*plan = *r.plan(func(obj *managedObject) prediction { return *predicted[obj] })

@@ -72,6 +72,10 @@ func (r *rollout) checkPending(ctx context.Context, obj *managedObject) error {
 	if obj.recorded != nil && obj.recorded.Pending && obj.recorded.Text == obj.Text {
 		return nil
 	}
+	if !obj.liveRead && obj.UID == "" && r.knownAbsent(ctx, obj.Ref) {
+		obj.presumeAbsent()
+		return nil
+	}
 	if err := r.readLive(ctx, obj); err != nil {
 		return err
 	}
@@ -117,6 +121,7 @@ func (r *rollout) readLive(ctx context.Context, obj *managedObject) error {
 	}
 	obj.live = live
 	obj.liveRead = true
+	obj.presumedAbsent = false
 	return nil
 }
 

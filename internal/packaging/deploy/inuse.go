@@ -17,10 +17,15 @@ import (
 
 var builtinNamespaces = []string{"default", "kube-system", "kube-public", "kube-node-lease"}
 
+// holdsOthers reports whether the object is of a kind whose deletion takes other objects with it.
+func (obj *managedObject) holdsOthers() bool {
+	return obj.GroupKind() == kube.Namespace || obj.GroupKind() == kube.CRD
+}
+
 // whyInUse says why a departing Namespace or CustomResourceDefinition must stay: other
 // objects would go with it. It returns "" if it may go, and for any other kind.
 func (r *rollout) whyInUse(ctx context.Context, obj *managedObject) (reason string, err error) {
-	if obj.GroupKind() != kube.Namespace && obj.GroupKind() != kube.CRD {
+	if !obj.holdsOthers() {
 		return "", nil
 	}
 	if r.neededByApp(obj) {

@@ -33,6 +33,8 @@ type managedObject struct {
 	// live is what the cluster has, or nil if it has nothing. It counts only if liveRead is true.
 	live     *unstructured.Unstructured
 	liveRead bool
+	// presumedAbsent is true while only a cache, or an earlier read, says that the cluster has nothing.
+	presumedAbsent bool
 	// update is how the live object is to be updated, if a preview has worked that out.
 	update *merge.Plan
 	// newGeneration is true if this rollout has updated the object's spec.

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -44,12 +45,20 @@ func (r *rollout) removalAction(ctx context.Context, obj *managedObject) (Action
 
 // keptByHelm reports whether an object has Helm's annotation that asks for it never to be deleted.
 func keptByHelm(object *unstructured.Unstructured) bool {
-	policy := object.GetAnnotations()["helm.sh/resource-policy"]
+	policy := object.GetAnnotations()[inventory.ResourcePolicyAnnotation]
 	return strings.EqualFold(strings.TrimSpace(policy), "keep")
 }
 
 // remove deletes a departing object, or leaves it behind.
 func (r *rollout) remove(ctx context.Context, obj *managedObject) error {
+	gone, err := r.deleteUnread(ctx, obj)
+	if err != nil {
+		return err
+	}
+	if gone {
+		obj.fire(removed)
+		return nil
+	}
 	action, err := r.removalAction(ctx, obj)
 	if errors.Is(err, errKindNotServed) {
 		obj.wait(err.Error())
@@ -58,14 +67,13 @@ func (r *rollout) remove(ctx context.Context, obj *managedObject) error {
 	if err != nil {
 		return err
 	}
-	gone := false
 	// An earlier call, or someone else, may have asked for it already.
 	if action != Delete || obj.live.GetDeletionTimestamp() == nil {
 		gone, err = r.carryOutRemoval(ctx, obj, action)
 		if err != nil {
 			return err
 		}
-		obj.action = action
+		obj.action = cmp.Or(action, obj.action)
 	}
 	if gone || !r.waitsForDeletion(obj) {
 		obj.fire(removed)

@@ -106,6 +106,9 @@ func (r *rollout) create(ctx context.Context, obj *managedObject, action Action)
 	if err != nil {
 		return err
 	}
+	if obj.presumedAbsent {
+		body.SetResourceVersion(noObjectsVersion)
+	}
 	written, err := merge.Create(ctx, r.Client, body, obj.schema())
 	if err != nil {
 		return err

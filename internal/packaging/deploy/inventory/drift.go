@@ -20,7 +20,17 @@ type Observation struct {
 	// Fields is a digest of which fields berth manages. Whoever changes or removes
 	// one of them takes it out of that set; a write to status or to any other field does not.
 	Fields string
+	// Owner is the App that its labels name, if any.
+	Owner Owner
+	// MayAskToStay is true if it has one of the annotations that can keep it from being deleted.
+	MayAskToStay bool
 }
+
+// The annotations by which an object asks to stay when it leaves its App: Helm's, and kapp's.
+const (
+	ResourcePolicyAnnotation = "helm.sh/resource-policy"
+	DeleteStrategyAnnotation = "kapp.k14s.io/delete-strategy"
+)
 
 // Observe reads metadata that still has its managedFields.
 func Observe(object metav1.Object) *Observation {
@@ -32,10 +42,14 @@ func Observe(object metav1.Object) *Observation {
 		}
 	}
 	deleted := strconv.FormatBool(object.GetDeletionTimestamp() != nil)
+	owner := OwnerOf(object.GetLabels())
+	annotations := object.GetAnnotations()
 	return &Observation{
 		UID:             object.GetUID(),
 		ResourceVersion: object.GetResourceVersion(),
-		Fields:          Digest(string(object.GetUID()), OwnerOf(object.GetLabels()).String(), deleted, managed),
+		Fields:          Digest(string(object.GetUID()), owner.String(), deleted, managed),
+		Owner:           owner,
+		MayAskToStay:    annotations[ResourcePolicyAnnotation] != "" || annotations[DeleteStrategyAnnotation] != "",
 	}
 }
 

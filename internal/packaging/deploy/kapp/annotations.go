@@ -10,6 +10,7 @@ import (
 
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy/health"
+	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/deploy/order"
 )
 
@@ -19,7 +20,7 @@ const prefix = "kapp.k14s.io/"
 const (
 	Versioned        = prefix + "versioned"
 	OwnedForDeletion = prefix + "owned-for-deletion"
-	deleteStrategy   = prefix + "delete-strategy"
+	deleteStrategy   = inventory.DeleteStrategyAnnotation
 )
 
 // UpdateStrategy says how a change reaches an object that exists.

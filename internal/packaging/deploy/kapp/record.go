@@ -47,12 +47,19 @@ func readRecord(configMap *unstructured.Unstructured) (record, error) {
 	return r, nil
 }
 
+// RecordRefs returns where kapp's record of an App may be. The second name is from older releases of kapp-controller.
+func RecordRefs(namespace, app string) []kube.Ref {
+	return []kube.Ref{
+		{APIVersion: "v1", Kind: "ConfigMap", Namespace: namespace, Name: app + ".app"},
+		{APIVersion: "v1", Kind: "ConfigMap", Namespace: namespace, Name: app + "-ctrl"},
+	}
+}
+
 // FindApp returns an inventory of what kapp deployed for an App, or nil if kapp has no record of it.
 // If it may not list a kind across the cluster, it looks in the namespaces given and those that kapp noted.
 func FindApp(ctx context.Context, client *kube.Client, owner inventory.Owner, app string, namespaces ...string) (*inventory.Inventory, error) {
-	// The second name is from older releases of kapp-controller.
-	for _, name := range []string{app + ".app", app + "-ctrl"} {
-		configMap, err := client.Get(ctx, kube.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: owner.Namespace, Name: name})
+	for _, ref := range RecordRefs(owner.Namespace, app) {
+		configMap, err := client.Get(ctx, ref)
 		if err != nil {
 			return nil, fmt.Errorf("looking for kapp's record of the App: %w", err)
 		}
@@ -63,7 +70,7 @@ func FindApp(ctx context.Context, client *kube.Client, owner inventory.Owner, ap
 		if err != nil {
 			return nil, err
 		}
-		inv := &inventory.Inventory{Owner: owner, Kapp: &inventory.Kapp{ConfigMap: name, LabelKey: r.LabelKey, LabelValue: r.LabelValue}}
+		inv := &inventory.Inventory{Owner: owner, Kapp: &inventory.Kapp{ConfigMap: ref.Name, LabelKey: r.LabelKey, LabelValue: r.LabelValue}}
 		inv.Entries, err = r.entries(ctx, client, namespaces)
 		if err != nil {
 			return nil, fmt.Errorf("finding the objects that kapp deployed: %w", err)

@@ -1,0 +1,90 @@
+package controller_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/testbed/cluster"
+)
+
+const (
+	fetchesMetric = `berth_stage_duration_seconds_count{stage="fetch"}`
+	deploysMetric = `berth_stage_duration_seconds_count{stage="deploy"}`
+)
+
+func (n *tenant) awaitAtLeast(metric string, least float64) {
+	n.Helper()
+	n.eventually(func() error {
+		if got := n.controller.Metric(n, metric); got < least {
+			return fmt.Errorf("%s is %v, want at least %v", metric, got, least)
+		}
+		return nil
+	})
+}
+
+// awaitRest waits until no App is being reconciled.
+func (n *tenant) awaitRest() {
+	n.Helper()
+	n.awaitMetric(`workqueue_depth{controller="app"`, 0)
+	n.awaitMetric(`controller_runtime_active_workers{controller="app"}`, 0)
+}
+
+func TestAnIdleSyncMakesNoRequestAndAKickStillAnswers(t *testing.T) {
+	n := exclusive(t)
+	n.start()
+	n.apply(app("shop", configMap("settings", "one"), "syncPeriod: 30s"))
+	n.awaitApp("shop", kappctrl.Ready)
+	n.awaitRest()
+
+	requests := n.recordRequests()
+	n.awaitAtLeast(fetchesMetric, 2)
+	n.awaitRest()
+	if made := requests(); len(made) > 0 {
+		t.Errorf("a sync with no change made %s", toJSON(made))
+	}
+
+	n.patch("shop", &kappctrl.App{}, `{"spec":{"paused":true}}`)
+	n.awaitPaused("shop")
+	n.patch("shop", &kappctrl.App{}, `{"spec":{"paused":false}}`)
+	if successes := n.awaitApp("shop", kappctrl.Ready).Status.ConsecutiveReconcileSuccesses; successes != 3 {
+		t.Errorf("the status counts %d syncs, want the install, the idle one and the kick", successes)
+	}
+}
+
+func TestARestartFetchesRendersAndWritesNothing(t *testing.T) {
+	n := exclusive(t)
+	first := n.start()
+	n.apply(app("shop", configMap("settings", "one")))
+	n.awaitApp("shop", kappctrl.Ready)
+	first.Stop()
+
+	requests := n.recordRequests()
+	n.start()
+	n.awaitAtLeast(deploysMetric, 1)
+	n.awaitRest()
+	n.awaitMetric(fetchesMetric, 0)
+	n.awaitMetric("berth_renders_total", 0)
+	if made := requests(); slices.ContainsFunc(made, cluster.Request.Writes) {
+		t.Errorf("the restart made %s", toJSON(made))
+	}
+}
+
+func TestWhatChangedWhileNoControllerRanIsNoticedAtOnce(t *testing.T) {
+	n := exclusive(t)
+	first := n.start()
+	valued := customApp("valued", "fetch: ["+chart(valueTemplate)+"]", "template: [{helmTemplate: {valuesFrom: [{secretRef: {name: values}}]}}]")
+	n.apply(secret("values", "values.yaml", "value: one"), valued, app("drifted", configMap("settings", "one")))
+	n.awaitApp("valued", kappctrl.Ready)
+	n.awaitApp("drifted", kappctrl.Ready)
+	first.Stop()
+
+	n.apply(secret("values", "values.yaml", "value: two"))
+	n.delete("settings", &corev1.ConfigMap{})
+	n.start()
+	n.awaitValue("valued", "two")
+	n.awaitValue("settings", "one")
+}
