@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"carvel.dev/ytt/pkg/cmd/template"
 	"carvel.dev/ytt/pkg/yamlmeta"
 
 	"berth.dev/berth/internal/packaging/render/values"
@@ -36,7 +37,7 @@ func (s Step) dataValues(sources []source) []values.Setting {
 	options := s.options(nil)
 	options.DataValuesFlags.Inspect = true
 	options.DataValuesFlags.SkipValidation = true
-	result, _ := run(options, sources)
+	result, _ := runBesideOthers(func() template.Output { return run(options, sources) })
 	if result.Err != nil || len(result.DocSet.Items) == 0 || result.DocSet.Items[0] == nil {
 		return nil
 	}

@@ -35,33 +35,11 @@ type Step struct {
 	IgnoreUnknownComments bool
 }
 
-// The library keeps global state, so one run goes at a time.
-var library struct {
-	sync.Mutex
-	printed []string
-}
-
 var prepareLibrary = sync.OnceFunc(func() {
 	yttversion.Version = libraryVersion
 	// Starlark's own print writes to stderr, where a Secret's value would be seen unmasked.
 	starlark.Universe["print"] = starlark.NewBuiltin("print", recordPrint)
 })
-
-func recordPrint(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
-	const mostKept = 20
-	words := make([]string, len(args))
-	for i, arg := range args {
-		if text, isString := starlark.AsString(arg); isString {
-			words[i] = text
-		} else {
-			words[i] = arg.String()
-		}
-	}
-	if len(library.printed) < mostKept {
-		library.printed = append(library.printed, "a template prints: "+strings.Join(words, " "))
-	}
-	return starlark.None, nil
-}
 
 // Run renders the templates. ytt cannot be interrupted, so the caller must give up on it.
 func (s Step) Run(_ context.Context, in engine.Input) (out engine.Output, err error) {
@@ -69,7 +47,7 @@ func (s Step) Run(_ context.Context, in engine.Input) (out engine.Output, err er
 	if err != nil {
 		return out, err
 	}
-	result, printed := run(s.options(in.Values), sources)
+	result, printed := runForPrints(func() template.Output { return run(s.options(in.Values), sources) })
 	if result.Err != nil {
 		return out, tidy(result.Err)
 	}
@@ -90,17 +68,13 @@ func (s Step) Run(_ context.Context, in engine.Input) (out engine.Output, err er
 	return out, err
 }
 
-func run(options *template.Options, sources []source) (result template.Output, printed []string) {
+func run(options *template.Options, sources []source) template.Output {
 	prepareLibrary()
-	library.Lock()
-	defer library.Unlock()
-	library.printed = nil
 	input := make([]*files.File, len(sources))
 	for i, source := range sources {
 		input[i] = files.MustNewFileFromSource(source)
 	}
-	result = options.RunWithFiles(template.Input{Files: files.NewSortedFiles(input)}, ui.NewCustomWriterTTY(false, io.Discard, io.Discard))
-	return result, library.printed
+	return options.RunWithFiles(template.Input{Files: files.NewSortedFiles(input)}, ui.NewCustomWriterTTY(false, io.Discard, io.Discard))
 }
 
 func (s Step) options(valuesFiles []values.File) *template.Options {
