@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/controllertest"
 )
@@ -26,50 +24,60 @@ func BenchmarkControllerBesidePeer(b *testing.B) {
 	}
 	const n = 100
 	r := newControllerRig(b)
-	life := []struct {
-		name string
-		work func()
-	}{
-		{"install", func() {
-			controllertest.Apply(b, r.admin, "", string(workload(n)))
-			r.awaitApps(n, 1)
-		}},
-		// Any change of the spec makes both controllers sync, and this one changes no input.
-		{"resync", func() {
-			for i := 1; i <= n; i++ {
-				r.patch(&kappctrl.App{ObjectMeta: inWorkload(workloadAppName(i))}, `{"spec":{"syncPeriod":"1h"}}`)
-			}
-			r.awaitApps(n, 2)
-		}},
-		{"delete", func() {
-			r.must(r.admin.DeleteAllOf(b.Context(), &kappctrl.App{}, client.InNamespace(workloadNamespace)))
-			r.awaitApps(0, 0)
-		}},
+	// life returns the CPU of each phase.
+	life := func(prefix string, cpu, syncs func() float64) map[string]float64 {
+		install := r.measure(cpu, func() { r.installWorkload(n) })
+		r.report(prefix+"install", n, install)
+		r.shortenPeriods(n)
+		idle := r.idle(prefix+"idle", cpu, syncs)
+		deletion := r.measure(cpu, r.deleteWorkload)
+		r.report(prefix+"delete", n, deletion)
+		return map[string]float64{"install": install.cpuSeconds, "idle": idle, "delete": deletion.cpuSeconds}
 	}
-	ours := map[string]float64{}
-	for _, phase := range life {
-		ours[phase.name] = r.phase(phase.name, n, phase.work)
-	}
+	ours := life("", r.cpu, r.syncs)
 	r.controller.Stop()
-
-	peer := r.startPeer()
-	for _, phase := range life {
-		from, before := len(r.cluster.Requests(b)), r.cpuOf(peer)
-		phase.work()
-		cpu := r.cpuOf(peer) - before
-		r.reportRequests("peer-"+phase.name, from, n)
-		b.ReportMetric(cpu, "peer-"+phase.name+"-cpu-s")
-		b.ReportMetric(ours[phase.name]/cpu, phase.name+"-cpu-x-peer")
+	peer := r.startKappController()
+	for phase, cpu := range life("peer-", func() float64 { return r.cpuOf(peer) }, r.recordedSyncs) {
+		b.ReportMetric(cpu/ours[phase], "peer-"+phase+"-cpu-x-berth")
 	}
 }
 
-// startPeer runs both of kapp-controller's containers as processes, on berth's CRDs.
-func (r *controllerRig) startPeer() (pids []int) {
+// recordedSyncs counts those that the Apps' statuses tell of. kapp-controller records each at once.
+func (r *controllerRig) recordedSyncs() (count float64) {
+	var apps kappctrl.AppList
+	r.must(r.admin.List(r.Context(), &apps))
+	for _, app := range apps.Items {
+		count += float64(app.Status.ConsecutiveReconcileSuccesses)
+	}
+	return count
+}
+
+// peerKubeconfig returns the file of a service account that may do anything.
+func (r *controllerRig) peerKubeconfig() string {
 	r.cluster.Kubectl(r, "", "create", "serviceaccount", "peer", "-n", "default")
 	r.cluster.Kubectl(r, "", "create", "clusterrolebinding", "peer", "--clusterrole=cluster-admin", "--serviceaccount=default:peer")
-	dir := r.TempDir()
-	kubeconfig, socket := filepath.Join(dir, "kubeconfig"), filepath.Join(dir, "socket")
+	kubeconfig := filepath.Join(r.TempDir(), "kubeconfig")
 	r.must(os.WriteFile(kubeconfig, controllertest.Kubeconfig(r, r.cluster, "default", "peer"), 0o600))
+	return kubeconfig
+}
+
+// startPeer runs a program until the benchmark ends, and returns its process's id.
+func (r *controllerRig) startPeer(program string, env []string, flags ...string) int {
+	cmd := exec.Command(peerProgram(program), flags...)
+	cmd.Env = env
+	r.must(cmd.Start())
+	r.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	return cmd.Process.Pid
+}
+
+// startKappController runs both of kapp-controller's containers as processes, on berth's CRDs.
+func (r *controllerRig) startKappController() []int {
+	dir := r.TempDir()
+	kubeconfig := r.peerKubeconfig()
+	socket := filepath.Join(dir, "socket")
 	server, err := url.Parse(r.cluster.Config.Host)
 	r.must(err)
 	env := []string{
@@ -78,23 +86,12 @@ func (r *controllerRig) startPeer() (pids []int) {
 		"KAPPCTRL_KUBERNETES_CA_DATA=" + string(r.cluster.Config.CAData), "KAPPCTRL_SIDECAREXEC_SOCK=" + socket,
 		"KAPPCTRL_MEM_TMP_DIR=" + dir, "KAPPCTRL_SYSTEM_NAMESPACE=default",
 	}
-	start := func(flags ...string) {
-		cmd := exec.Command(peerProgram("kapp-controller"), flags...)
-		cmd.Env = env
-		r.must(cmd.Start())
-		r.Cleanup(func() {
-			_ = cmd.Process.Kill()
-			_ = cmd.Wait()
-		})
-		pids = append(pids, cmd.Process.Pid)
-	}
-	start("-sidecarexec")
+	sidecar := r.startPeer("kapp-controller", env, "-sidecarexec")
 	controllertest.Eventually(r, func() error {
 		_, err := os.Stat(socket)
 		return err
 	})
-	start("-start-api-server=false", "-metrics-bind-address=0")
-	return pids
+	return []int{sidecar, r.startPeer("kapp-controller", env, "-start-api-server=false", "-metrics-bind-address=0")}
 }
 
 // cpuOf is the user and system time of processes and their finished children, in seconds.

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/controllertest"
 )
 
@@ -49,59 +48,22 @@ func (r *controllerRig) latency(rounds int, pause time.Duration, disturb func(ro
 	return times[rounds/2].Seconds() * 1000
 }
 
-func (r *controllerRig) editValues(round int) string {
-	greeting := fmt.Sprint("hello-", round)
-	r.patch(&corev1.Secret{ObjectMeta: inWorkload(workloadAppName(1) + "-values")},
-		fmt.Sprintf(`{"stringData":{"values.yaml":"{name: %s, greeting: %s}"}}`, workloadAppName(1), greeting))
+func (r *controllerRig) editValues(int) string {
+	r.edits++
+	return r.setGreeting(1, r.edits)
+}
+
+// setGreeting changes the values of the i-th App, and returns the new greeting.
+func (r *controllerRig) setGreeting(i, edition int) string {
+	greeting := fmt.Sprint("hello-", edition)
+	r.patch(&corev1.Secret{ObjectMeta: inWorkload(workloadAppName(i) + "-values")},
+		fmt.Sprintf(`{"stringData":{"values.yaml":"{name: %s, greeting: %s}"}}`, workloadAppName(i), greeting))
 	return greeting
 }
 
 func (r *controllerRig) editObject(int) string {
 	r.patch(&corev1.ConfigMap{ObjectMeta: inWorkload(workloadAppName(1) + "-settings")}, `{"data":{"greeting":"drifted"}}`)
 	return "hello"
-}
-
-// BenchmarkController reports requests and writes for each App, and CPU for all of them.
-// With 1,000 Apps it also compares the CPU with that of 100, and the time of an edit with that of one.
-func BenchmarkController(b *testing.B) {
-	install, edit := map[int]float64{}, map[int]float64{}
-	for _, n := range []int{1, 100, 1000} {
-		b.Run(fmt.Sprintf("apps=%d", n), func(b *testing.B) {
-			r := newControllerRig(b)
-			install[n] = r.phase("install", n, func() {
-				b.ReportMetric(r.peakMemory(func() {
-					controllertest.Apply(b, r.admin, "", string(workload(n)))
-					r.awaitApps(n, 1)
-				}), "peak-MiB")
-			})
-			b.ReportMetric(r.revisionRequests()/float64(n), "install-revision-requests")
-			installed := r.revisionRequests()
-			// An annotation makes a sync due as its period would, and costs a watch event more.
-			r.phase("resync", n, func() {
-				for i := 1; i <= n; i++ {
-					r.patch(&kappctrl.App{ObjectMeta: inWorkload(workloadAppName(i))}, `{"metadata":{"annotations":{"resync":"now"}}}`)
-				}
-				r.awaitApps(n, 2)
-			})
-			b.ReportMetric((r.revisionRequests()-installed)/float64(n), "resync-revision-requests")
-			b.ReportMetric(r.latency(7, 200*time.Millisecond, r.editObject), "repair-ms")
-			edit[n] = r.latency(21, 200*time.Millisecond, r.editValues)
-			b.ReportMetric(edit[n], "edit-ms")
-			if n == 1000 && len(edit) == 3 {
-				b.ReportMetric(install[n]/install[100], "install-cpu-x-100")
-				b.ReportMetric(edit[n]/edit[1], "edit-x-1")
-			}
-			r.phase("restart", n, func() {
-				r.controller.Stop()
-				r.start()
-				r.awaitApps(n, 3)
-			})
-			r.phase("delete", n, func() {
-				r.must(r.admin.DeleteAllOf(b.Context(), &kappctrl.App{}, client.InNamespace(workloadNamespace)))
-				r.awaitApps(0, 0)
-			})
-		})
-	}
 }
 
 // BenchmarkControllerEdits reports how much the controller has grown over 1,000 edits that follow 100.

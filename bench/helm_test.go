@@ -37,7 +37,7 @@ func BenchmarkApplyBesideHelm(b *testing.B) {
 	plane := cluster.New(b)
 	chart := os.Getenv("BENCH_CHART")
 	if chart == "" {
-		chart = writeHookedChart(b)
+		chart = writeChart(b, "web", "1.0.0", hookedChart)
 	}
 	tools := map[string][]string{
 		"berth": {"apply", chart, "--name", "web", "--wait=false"},
@@ -54,12 +54,12 @@ func BenchmarkApplyBesideHelm(b *testing.B) {
 			s.RunJobs()
 			for _, phase := range phases {
 				cmd := plane.Command(b, tool, append(args, "--namespace", s.Namespace)...)
-				before := len(plane.Requests(b))
+				answered := plane.Record(b)
 				started := time.Now()
 				testbed.Run(b, cmd)
 				wall[tool+phase] += time.Since(started).Seconds()
 				cpu[tool+phase] += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-				for _, request := range plane.Requests(b)[before:] {
+				for _, request := range answered() {
 					if strings.HasPrefix(strings.ToLower(request.UserAgent), tool+"/") {
 						requests[tool+phase]++
 					}
@@ -77,13 +77,15 @@ func BenchmarkApplyBesideHelm(b *testing.B) {
 	}
 }
 
-func writeHookedChart(b *testing.B) string {
+// writeChart returns the folder of a chart with one template.
+func writeChart(b *testing.B, name, version, template string) string {
 	dir := b.TempDir()
 	if err := os.Mkdir(filepath.Join(dir, "templates"), 0o755); err != nil {
 		b.Fatal(err)
 	}
-	for name, text := range map[string]string{"Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}", "templates/all.yaml": hookedChart} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+	metadata := fmt.Sprintf("{apiVersion: v2, name: %s, version: %s}", name, version)
+	for file, text := range map[string]string{"Chart.yaml": metadata, "templates/all.yaml": template} {
+		if err := os.WriteFile(filepath.Join(dir, file), []byte(text), 0o600); err != nil {
 			b.Fatal(err)
 		}
 	}
