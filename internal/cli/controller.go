@@ -1,12 +1,6 @@
 package cli
 
-import (
-	"runtime/debug"
-
-	"github.com/spf13/cobra"
-
-	"berth.dev/berth/internal/base/ballast"
-)
+import "github.com/spf13/cobra"
 
 func newController(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
@@ -15,10 +9,6 @@ func newController(streams Streams) *cobra.Command {
 		Example: `  berth controller manifests --image registry.example.com/berth:1.0.0 | kubectl apply --server-side -f -
   berth controller run`,
 		Args: cobra.NoArgs,
-		PersistentPreRun: func(*cobra.Command, []string) {
-			ballast.Drop()
-			debug.FreeOSMemory()
-		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newControllerManifests(streams), newControllerMigrate(streams), newControllerRun(streams), newControllerWorker(streams))

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"errors"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"berth.dev/berth/internal/base/headroom"
 	"berth.dev/berth/internal/packaging/render/worker"
 )
 
@@ -26,6 +28,9 @@ so it can run them in a container that has no service account token.`,
 		Example: "  berth controller worker --listen /run/berth/worker.sock --workers 2 --render-memory 1Gi",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			// There are several of these processes, and what each holds counts against a render's limit.
+			headroom.Drop()
+			debug.FreeOSMemory()
 			if stdio {
 				return worker.Serve()
 			}

@@ -68,9 +68,27 @@ func TestARestartFetchesRendersAndWritesNothing(t *testing.T) {
 	n.awaitRest()
 	n.awaitMetric(fetchesMetric, 0)
 	n.awaitMetric("berth_renders_total", 0)
-	if made := requests(); slices.ContainsFunc(made, cluster.Request.Writes) {
+	// A list would cost as much as the namespace holds, for each App.
+	isDear := func(request cluster.Request) bool { return request.Verb != "get" }
+	if made := requests(); slices.ContainsFunc(made, isDear) {
 		t.Errorf("the restart made %s", toJSON(made))
 	}
+}
+
+func TestARestartFindsARevisionThatTheStatusDoesNotTellOf(t *testing.T) {
+	n := exclusive(t)
+	first := n.start()
+	n.apply(app("shop", configMap("settings", "one")))
+	n.awaitApp("shop", kappctrl.Ready)
+	first.Stop()
+	for _, value := range []string{"two", "one"} {
+		n.mustBerth(app("shop", configMap("settings", value)), "apply", "-f", "-", "--yes")
+	}
+
+	n.start()
+	n.apply(app("shop", configMap("settings", "three")))
+	n.awaitValue("settings", "three")
+	n.awaitRevisionSecrets("shop.berth.v1", "shop.berth.v2", "shop.berth.v3", "shop.berth.v4")
 }
 
 func TestWhatChangedWhileNoControllerRanIsNoticedAtOnce(t *testing.T) {

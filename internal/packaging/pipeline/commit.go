@@ -29,8 +29,13 @@ func (t *Target) Commit(ctx context.Context, next *revision.Revision) error {
 	if err := t.store(ctx, next); err != nil {
 		return err
 	}
+	afterSuccess := t.Head != nil && t.Head.Record.Outcome.State == revision.Succeeded
 	t.setCurrent(next)
 	t.Damage = nil
+	// The history was pruned at that success, so the objects need not wait for it now.
+	if afterSuccess {
+		return nil
+	}
 	return t.prune(ctx)
 }
 
@@ -110,7 +115,7 @@ func (t *Target) Conclude(ctx context.Context, slots []deploy.SlotStatus) error 
 	concluded := *t.Head
 	concluded.Record.Outcome = after
 	t.Head = &concluded
-	if after.State == revision.Succeeded {
+	if after.State != revision.Deploying {
 		return t.prune(ctx)
 	}
 	return nil

@@ -60,7 +60,32 @@ func (t *Target) Reload(ctx context.Context, kept *Deployed) error {
 		t.Deployed = kept
 		return nil
 	}
+	if t.loadReported(ctx) {
+		return nil
+	}
 	return t.LoadHistory(ctx)
+}
+
+// loadReported loads the revision that the App's status names, and reports whether that is plainly
+// the latest. It spares a list, for which the server goes through every Secret of the namespace.
+func (t *Target) loadReported(ctx context.Context) bool {
+	number := t.Resource.Status.Revision
+	inv := t.Deployed.Inventory
+	if number == 0 || !inv.Stored() || !inv.Settled {
+		return false
+	}
+	// Any error is left to LoadHistory, which knows what each one means.
+	loaded, err := t.Revisions.Load(ctx, number)
+	if err != nil || loaded.Record.Outcome.State != revision.Succeeded || loaded.Digest != inv.Digest {
+		return false
+	}
+	if !t.Revisions.Lacks(ctx, number+1) {
+		return false
+	}
+	t.latest = number
+	t.untidy = number > t.Resource.Spec.HistoryLimit()
+	t.setCurrent(loaded)
+	return true
 }
 
 // LoadHistory is the rest of Load, after LoadInventory.

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -110,7 +111,8 @@ func (c *Cluster) startPlane() error {
 		return err
 	}
 	c.plane = &envtest.ControlPlane{
-		Etcd: &envtest.Etcd{Path: etcd, StartTimeout: startTimeout, StopTimeout: stopTimeout},
+		// Benchmarks of large clusters name a newer etcd than conda-forge has.
+		Etcd: &envtest.Etcd{Path: cmp.Or(os.Getenv("TEST_ASSET_ETCD"), etcd), StartTimeout: startTimeout, StopTimeout: stopTimeout},
 		// A folder of our own keeps the certificates across a restart.
 		APIServer: &envtest.APIServer{Path: server, CertDir: c.dir, StartTimeout: startTimeout, StopTimeout: stopTimeout},
 	}

@@ -148,6 +148,12 @@ func (s *Store) Load(ctx context.Context, number int) (*Revision, error) {
 	return loaded, nil
 }
 
+// Lacks reports whether the server says that there is no revision of a number.
+func (s *Store) Lacks(ctx context.Context, number int) bool {
+	_, err := s.secrets.Metadata.Get(ctx, firstName(s.app, number), metav1.GetOptions{})
+	return apierrors.IsNotFound(err)
+}
+
 func (s *Store) part(ctx context.Context, number int, name string) (*corev1.Secret, error) {
 	secret, err := s.secrets.Get(ctx, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
