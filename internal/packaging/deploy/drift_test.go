@@ -1,6 +1,7 @@
 package deploy_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -45,6 +46,18 @@ func TestEditsToAppliedFieldsAreDriftAndOthersAreNot(t *testing.T) {
 		f.wantField("Secret/s", "data.k", "dg==")
 		f.wantField("Deployment/web", "spec.replicas", "1")
 	}
+}
+
+func TestAnotherApplyOfTheAppIsNotRepairedAsDrift(t *testing.T) {
+	f := newFixture(t)
+	docs := []string{configMap("changed", "k: old"), configMap("pruned", "")}
+	f.apply(docs...)
+	f.neighbour(f.App.Name).apply(configMap("changed", "k: new"))
+	f.requests()
+	if _, err := f.try(f.desired(docs...)); !errors.Is(err, inventory.ErrStale) {
+		t.Fatalf("the repair gave %v", err)
+	}
+	f.wantWrites()
 }
 
 func TestAMetadataWatchSeesWhatAnApplyRecorded(t *testing.T) {

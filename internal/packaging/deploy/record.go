@@ -24,7 +24,7 @@ func (r *rollout) recordPlan(ctx context.Context) error {
 		return nil
 	}
 	if !slices.ContainsFunc(r.objects, (*managedObject).unrecorded) {
-		return nil
+		return r.confirmBeforeRepair(ctx)
 	}
 	err := r.save(ctx, r.snapshot(true))
 	if !apierrors.IsNotFound(err) {
@@ -34,6 +34,15 @@ func (r *rollout) recordPlan(ctx context.Context) error {
 		return err
 	}
 	return r.save(ctx, r.snapshot(true))
+}
+
+// confirmBeforeRepair makes sure that what looks like drift is not another apply of this App,
+// such as a rollback. That apply saved the inventory before it touched any object.
+func (r *rollout) confirmBeforeRepair(ctx context.Context) error {
+	if !slices.ContainsFunc(r.objects, func(obj *managedObject) bool { return obj.drift != "" }) {
+		return nil
+	}
+	return r.stored.Confirm(ctx, r.Client)
 }
 
 // checkSize refuses a plan whose inventory would not fit, before any object is read or written.

@@ -138,6 +138,21 @@ func (inv *Inventory) write(ctx context.Context, client *kube.Client) (*unstruct
 	return client.Create(ctx, object)
 }
 
+// Confirm returns ErrStale if another writer has saved the inventory since it was loaded.
+func (inv *Inventory) Confirm(ctx context.Context, client *kube.Client) error {
+	if !inv.Stored() {
+		return nil
+	}
+	live, err := client.Get(ctx, inv.Owner.Ref())
+	if live != nil && live.GetResourceVersion() != inv.ResourceVersion {
+		err = ErrStale
+	}
+	if err != nil {
+		return fmt.Errorf("reading the inventory, %s: %w", inv.Owner.Ref(), err)
+	}
+	return nil
+}
+
 // Remove deletes the stored inventory, unless another writer has saved it since it was loaded.
 func (inv *Inventory) Remove(ctx context.Context, client *kube.Client) error {
 	if !inv.Stored() {
