@@ -115,6 +115,20 @@ func TestAPausedAppIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestACanceledDeployEndsAsAFailureAndCanBeResumed(t *testing.T) {
+	n := shared(t)
+	n.apply(app("shop", deployment("web")))
+	n.awaitApp("shop", kappctrl.Reconciling, "Deployment")
+	n.patch("shop", &kappctrl.App{}, `{"spec":{"canceled":true}}`)
+	status := n.awaitApp("shop", kappctrl.ReconcileFailed, "canceled", "Canceled/paused").Status
+	if !status.Deploy.Finished || status.Deploy.ExitCode == 0 {
+		t.Errorf("the deploy is given as %s", toJSON(status.Deploy))
+	}
+	n.patch("shop", &kappctrl.App{}, `{"spec":{"canceled":null}}`)
+	n.rollOut("web")
+	n.awaitApp("shop", kappctrl.Ready)
+}
+
 func TestNoopDeleteLeavesTheObjects(t *testing.T) {
 	n := shared(t)
 	n.apply(app("shop", configMap("settings", "one"), "noopDelete: true"))

@@ -73,6 +73,16 @@ func (s *appSync) deployFailed(started time.Time, err error) report.State {
 	return report.Failed(report.DeployFailed, err)
 }
 
+var errCanceled = errors.New("the sync was canceled by spec.canceled; unset that to carry on")
+
+// describeCancellation records the sync under way as one that failed, so that whoever waits for its end is told.
+func (s *appSync) describeCancellation() {
+	if stage := s.status.Deploy; stage != nil && !stage.Finished {
+		s.deployFailed(time.Now(), errCanceled)
+	}
+	report.Set(&s.status.Status, s.app.Generation, report.Failed(report.DeployFailed, errCanceled))
+}
+
 const nothingWritten = "nothing written"
 
 // changes lists what a deploy wrote.

@@ -105,6 +105,9 @@ func (s *appSync) finish(ctx context.Context, last state) (reconcile.Result, err
 		return reconcile.Result{RequeueAfter: s.poll}, nil
 	case paused:
 		s.schedule.Expire()
+		if s.app.Spec.Canceled && s.status.Is(kappctrl.Reconciling) {
+			s.describeCancellation()
+		}
 		report.SetPaused(&s.status.Status, s.app.Generation, report.Hold(s.app))
 		return reconcile.Result{}, s.save(ctx)
 	case terminating:
