@@ -111,7 +111,10 @@ func (s *appSync) finish(ctx context.Context, last state) (reconcile.Result, err
 		report.SetPaused(&s.status.Status, s.app.Generation, report.Hold(s.app))
 		return reconcile.Result{}, s.save(ctx)
 	case terminating:
-		return reconcile.Result{RequeueAfter: s.poll}, s.report(ctx, s.outcome)
+		if err := s.report(ctx, s.outcome); err != nil {
+			return reconcile.Result{}, err
+		}
+		return reconcile.Result{RequeueAfter: s.poll}, nil
 	case deleted:
 		s.objectsGone = true
 		if wait := s.schedule.Postponed(); wait > 0 {

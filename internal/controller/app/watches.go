@@ -9,7 +9,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -39,7 +38,7 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	r.fields.Changed = r.Sync
 	revisions := r.Environment.Pipeline.Cache
 	r.Metrics.Gauge("berth_render_cache_bytes", "Size of the Apps' revisions that are kept in memory.", func() float64 { return float64(revisions.Size()) })
-	drifted, err := r.watchDrift(ctx, m)
+	drifted, err := r.watchDrift(ctx)
 	if err != nil {
 		return err
 	}
@@ -63,8 +62,8 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	return b.Complete(schedule.IgnoreConflicts(r))
 }
 
-func (r *Reconciler) watchDrift(ctx context.Context, m manager.Manager) (source.Source, error) {
-	objects, err := metadata.NewForConfigAndClient(m.GetConfig(), m.GetHTTPClient())
+func (r *Reconciler) watchDrift(ctx context.Context) (source.Source, error) {
+	objects, err := r.Environment.Pipeline.Cluster.Self().Metadata()
 	if err != nil {
 		return nil, err
 	}

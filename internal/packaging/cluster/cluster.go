@@ -4,6 +4,7 @@
 //	identity.go    the identity that an App names
 //	kubeconfig.go  reading a kubeconfig that a tenant supplies
 //	remotes.go     the connections to other clusters that stay open
+//	refusals.go    telling a lack of rights from a server that is starting
 //	facts.go       a cluster's version and APIs
 //	kube/          requests for objects of any kind
 package cluster
@@ -40,10 +41,15 @@ func Connect(config *rest.Config) (*Connection, error) {
 	config = rest.CopyConfig(config)
 	// Callers bound their own concurrency, and the server has its own fairness.
 	config.QPS = -1
-	roundTripper, err := rest.TransportFor(config)
+	authenticated, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, err
 	}
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	roundTripper := confirmedRefusals{next: authenticated, versionURL: server.JoinPath("version").String()}
 	asker, err := discovery.NewDiscoveryClientForConfigAndClient(config, &http.Client{Transport: roundTripper, Timeout: requestTimeout})
 	if err != nil {
 		return nil, err
@@ -70,6 +76,11 @@ func (c *Connection) ServiceAccount(namespace, name string) User {
 // Client returns a client for objects of any kind.
 func (u User) Client() (*kube.Client, error) {
 	return kube.NewClient(u.config, &http.Client{Transport: u.transport}, u.kinds)
+}
+
+// Metadata returns a client for the metadata of objects. It has no time limit, so it can watch.
+func (u User) Metadata() (metadata.Interface, error) {
+	return metadata.NewForConfigAndClient(u.config, &http.Client{Transport: u.transport})
 }
 
 // Secrets reads and writes the Secrets of one namespace.

@@ -25,6 +25,9 @@ func isUnknownPath(err error) bool {
 	return details == nil || details.Name == "" || apierrors.IsUnexpectedServerError(err)
 }
 
+// ErrStarting stands for a 403 from a server that has yet to read who may do what.
+var ErrStarting = errors.New("the API server refuses every request, as it does while it starts")
+
 // Transient reports whether the same request may well succeed a little later:
 // the server or a webhook was out of reach, or another writer came first.
 func Transient(err error) bool {
@@ -42,7 +45,7 @@ func Transient(err error) bool {
 func unreachable(err error) bool {
 	_, network := errors.AsType[*net.OpError](err)
 	cutOff := errors.Is(err, io.EOF) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err)
-	return network || cutOff || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errStray404)
+	return network || cutOff || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errStray404) || errors.Is(err, ErrStarting)
 }
 
 // IsWebhookDown reports whether the server could not reach a webhook.
