@@ -75,6 +75,20 @@ func TestARestartFetchesRendersAndWritesNothing(t *testing.T) {
 	}
 }
 
+func TestARestartPrunesAHistoryThatIsTooLong(t *testing.T) {
+	n := exclusive(t)
+	first := n.start()
+	for _, value := range []string{"one", "two", "three"} {
+		n.apply(app("shop", configMap("settings", value)))
+		n.awaitApp("shop", kappctrl.Ready)
+	}
+	first.Stop()
+	n.patch("shop", &kappctrl.App{}, `{"spec":{"revisionHistoryLimit":2}}`)
+
+	n.start()
+	n.awaitRevisionSecrets("shop.berth.v2", "shop.berth.v3")
+}
+
 func TestARestartFindsARevisionThatTheStatusDoesNotTellOf(t *testing.T) {
 	n := exclusive(t)
 	first := n.start()

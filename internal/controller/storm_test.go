@@ -13,6 +13,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	packaging "berth.dev/berth/api/packaging/v1alpha1"
@@ -201,14 +202,33 @@ func (s *storm) awaitObjects() {
 	}
 	slices.Sort(want)
 	s.eventually(func() error {
-		got := strings.Fields(s.kubectl("get", "apps,pkgi", "-o=jsonpath={range .items[*]}{.kind}/{.metadata.name}= {end}") +
-			s.kubectl("get", "configmaps,services,clusterroles", "-l=berth.dev/app", "-o=jsonpath={range .items[*]}{.kind}/{.metadata.name}={.data.value} {end}"))
+		applied := client.HasLabels{"berth.dev/app"}
+		got := slices.Concat(
+			s.list("kappctrl.k14s.io/v1alpha1", "App"),
+			s.list("packaging.carvel.dev/v1alpha1", "PackageInstall"),
+			s.list("v1", "ConfigMap", applied),
+			s.list("v1", "Service", applied),
+			s.list("rbac.authorization.k8s.io/v1", "ClusterRole", applied),
+		)
 		got = slices.DeleteFunc(got, func(object string) bool { return strings.Contains(object, "-ver-") })
 		if slices.Sort(got); !slices.Equal(got, want) {
-			return fmt.Errorf("the cluster has\n%s\nwant\n%s\n%s", got, want, s.kubectl("get", "apps,pkgi"))
+			return fmt.Errorf("the cluster has\n%s\nwant\n%s", got, want)
 		}
 		return nil
 	})
+}
+
+// list returns KIND/NAME=VALUE for each object of a kind. The storm has its cluster to itself.
+func (s *storm) list(apiVersion, kind string, options ...client.ListOption) (objects []string) {
+	var list unstructured.UnstructuredList
+	list.SetAPIVersion(apiVersion)
+	list.SetKind(kind + "List")
+	s.must(s.admin.List(s.Context(), &list, options...))
+	for _, item := range list.Items {
+		value, _, _ := unstructured.NestedString(item.Object, "data", "value")
+		objects = append(objects, kind+"/"+item.GetName()+"="+value)
+	}
+	return objects
 }
 
 func (s *storm) diff(shop shop) error {

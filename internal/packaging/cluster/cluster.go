@@ -49,7 +49,7 @@ func Connect(config *rest.Config) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	roundTripper := confirmedRefusals{next: authenticated, versionURL: server.JoinPath("version").String()}
+	roundTripper := confirmedRefusals{next: authenticated, readyURL: server.JoinPath("readyz").String()}
 	asker, err := discovery.NewDiscoveryClientForConfigAndClient(config, &http.Client{Transport: roundTripper, Timeout: requestTimeout})
 	if err != nil {
 		return nil, err

@@ -15,8 +15,8 @@ import (
 // revision, or leave some behind.
 type confirmedRefusals struct {
 	next http.RoundTripper
-	// versionURL leads to what every user may read. It is asked for with no impersonation.
-	versionURL string
+	// readyURL leads to /readyz, which every user may read, and which fails until all those rules are read.
+	readyURL string
 }
 
 // RoundTrip implements http.RoundTripper.
@@ -41,7 +41,7 @@ func (c confirmedRefusals) RoundTrip(request *http.Request) (*http.Response, err
 }
 
 func (c confirmedRefusals) checkStarted(refused *http.Request) error {
-	probe, err := http.NewRequestWithContext(refused.Context(), http.MethodGet, c.versionURL, nil)
+	probe, err := http.NewRequestWithContext(refused.Context(), http.MethodGet, c.readyURL, nil)
 	if err != nil {
 		return err
 	}
@@ -51,8 +51,11 @@ func (c confirmedRefusals) checkStarted(refused *http.Request) error {
 	}
 	defer response.Body.Close()
 	_, _ = io.Copy(io.Discard, response.Body)
-	if response.StatusCode == http.StatusForbidden {
-		return fmt.Errorf("%w; if that lasts, let this user get /version, as the ClusterRole system:public-info-viewer does", kube.ErrStarting)
+	switch {
+	case response.StatusCode == http.StatusForbidden:
+		return fmt.Errorf("%w; if that lasts, let this user get /readyz, as the ClusterRole system:public-info-viewer does", kube.ErrStarting)
+	case response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError:
+		return fmt.Errorf("%w: /readyz gives %s", kube.ErrStarting, response.Status)
 	}
 	return nil
 }

@@ -77,18 +77,17 @@ func (t *Target) prune(ctx context.Context) error {
 	if !t.untidy || t.storage != inCluster {
 		return nil
 	}
-	limit := t.Resource.Spec.HistoryLimit()
-	remaining, err := t.Revisions.Prune(ctx, limit)
+	err := t.Revisions.Prune(ctx, t.Resource.Spec.HistoryLimit())
 	// A history that grows is a lesser harm than a deploy that stops.
 	if err != nil && !apierrors.IsForbidden(err) {
 		return err
 	}
-	// The last good revision is kept beyond the limit, until a later one is good.
-	t.untidy = remaining > limit
+	t.untidy = false
 	return nil
 }
 
-// Conclude records how the current revision's slots have fared so far. It makes a request only when that is news.
+// Conclude records how the current revision's slots have fared so far, and prunes the history
+// once the deploy has ended. It makes no request when there is nothing new to do.
 func (t *Target) Conclude(ctx context.Context, slots []deploy.SlotStatus) error {
 	if t.Head == nil || len(slots) == 0 {
 		return nil
@@ -98,6 +97,16 @@ func (t *Target) Conclude(ctx context.Context, slots []deploy.SlotStatus) error 
 			return err
 		}
 	}
+	if err := t.recordOutcome(ctx, slots); err != nil {
+		return err
+	}
+	if t.Head.Record.Outcome.State == revision.Deploying {
+		return nil
+	}
+	return t.prune(ctx)
+}
+
+func (t *Target) recordOutcome(ctx context.Context, slots []deploy.SlotStatus) error {
 	before := t.Head.Record.Outcome
 	after := withSlots(before, slots)
 	if after.State == before.State && len(after.Ready) == len(before.Ready) {
@@ -115,9 +124,8 @@ func (t *Target) Conclude(ctx context.Context, slots []deploy.SlotStatus) error 
 	concluded := *t.Head
 	concluded.Record.Outcome = after
 	t.Head = &concluded
-	if after.State != revision.Deploying {
-		return t.prune(ctx)
-	}
+	// The last good revision is kept beyond the limit, until a later one is good.
+	t.untidy = t.untidy || t.latest > t.Resource.Spec.HistoryLimit()
 	return nil
 }
 

@@ -66,8 +66,8 @@ func (t *Target) Reload(ctx context.Context, kept *Deployed) error {
 	return t.LoadHistory(ctx)
 }
 
-// loadReported loads the revision that the App's status names, and reports whether that is plainly
-// the latest. It spares a list, for which the server goes through every Secret of the namespace.
+// loadReported loads the revision that the App's status names, and reports whether that is plainly the
+// latest of a tidy history. It spares a list, for which the server goes through every Secret of the namespace.
 func (t *Target) loadReported(ctx context.Context) bool {
 	number := t.Resource.Status.Revision
 	inv := t.Deployed.Inventory
@@ -82,8 +82,11 @@ func (t *Target) loadReported(ctx context.Context) bool {
 	if !t.Revisions.Lacks(ctx, number+1) {
 		return false
 	}
+	// A crash may have come between the last deploy and the pruning after it.
+	if expired := number - t.Resource.Spec.HistoryLimit(); expired > 0 && !t.Revisions.Lacks(ctx, expired) {
+		return false
+	}
 	t.latest = number
-	t.untidy = number > t.Resource.Spec.HistoryLimit()
 	t.setCurrent(loaded)
 	return true
 }

@@ -26,7 +26,7 @@ func isUnknownPath(err error) bool {
 }
 
 // ErrStarting stands for a 403 from a server that has yet to read who may do what.
-var ErrStarting = errors.New("the API server refuses every request, as it does while it starts")
+var ErrStarting = errors.New("the API server refused a request while it was not ready")
 
 // Transient reports whether the same request may well succeed a little later:
 // the server or a webhook was out of reach, or another writer came first.

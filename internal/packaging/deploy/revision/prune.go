@@ -10,18 +10,18 @@ import (
 )
 
 // Prune deletes the revisions that a limit no longer keeps, and what crashes
-// have left behind. It returns how many revisions remain.
-func (s *Store) Prune(ctx context.Context, limit int) (remaining int, _ error) {
+// have left behind.
+func (s *Store) Prune(ctx context.Context, limit int) error {
 	listing, err := s.List(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	expired := listing.History.expired(limit)
 	names := listing.strays
 	for _, number := range expired {
 		names = append(names, listing.names[number]...)
 	}
-	return len(listing.History) - len(expired), s.delete(ctx, names)
+	return s.delete(ctx, names)
 }
 
 // DeleteAll deletes every revision. An App that may not list Secrets has none.

@@ -162,8 +162,7 @@ func TestWhatACrashLeftIsNoRevisionAndIsPruned(t *testing.T) {
 	}
 
 	s.must(s.Create(t.Context(), sample(t, 1, 2, 1<<20)))
-	_, err = s.Prune(t.Context(), 10)
-	s.must(err)
+	s.must(s.Prune(t.Context(), 10))
 	_, err = s.Load(t.Context(), 1)
 	if names := s.names(); err != nil || len(names) != 2 || slices.Contains(names, leftover) {
 		t.Errorf("left %v, which reads as %v", names, err)
