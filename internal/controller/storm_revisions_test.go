@@ -44,7 +44,7 @@ func (s *storm) rollBackOne() {
 	s.apply(changed.manifests())
 	s.shops[name] = changed
 	s.awaitObjects()
-	number := s.awaitApp(name, kappctrl.Ready).Status.Revision - 1
+	number := s.awaitLatestRevision(name) - 1
 
 	down := s.random.IntN(2) == 0
 	if down {
@@ -58,6 +58,18 @@ func (s *storm) rollBackOne() {
 	s.tamper(name)
 	s.awaitApp(name, kappctrl.ReconcileFailed, kappctrl.RolledBack)
 	s.shops[name] = good
+}
+
+// awaitLatestRevision waits until an App is ready at the last revision that it has stored, and returns its number.
+func (s *storm) awaitLatestRevision(name string) (number int) {
+	s.eventually(func() error {
+		number = s.awaitApp(name, kappctrl.Ready).Status.Revision
+		if later := fmt.Sprint(name, ".berth.v", number+1); slices.Contains(s.revisionSecrets(), later) {
+			return fmt.Errorf("the status does not tell of %s", later)
+		}
+		return nil
+	})
+	return number
 }
 
 // awaitNoOrphanedRevision waits until each revision belongs to an install, and each history is within its limit.

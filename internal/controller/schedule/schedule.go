@@ -60,8 +60,12 @@ func (s *Schedule) Fail() {
 	s.failures++
 }
 
-// Expire makes the schedule due.
-func (s *Schedule) Expire() { s.next = time.Time{} }
+// Expire makes the schedule due, with a fresh backoff. The attempts during an outage
+// of the API server must not put off the retry of the first one that is heard of.
+func (s *Schedule) Expire() {
+	s.next = time.Time{}
+	s.failures = 0
+}
 
 // arrivalGrace is ample for one `kubectl apply` to create the rest of its files.
 const arrivalGrace = 4 * time.Second

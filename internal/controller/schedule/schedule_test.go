@@ -55,3 +55,19 @@ func TestAfterARestartASyncKeepsItsTimeAndOverdueOnesAreSpreadOut(t *testing.T) 
 		}
 	})
 }
+
+func TestFailuresThatCouldNotBeReportedDoNotLengthenTheBackoff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var s Schedule
+		for range 10 {
+			s.Begin("same", time.Hour)
+			s.Fail()
+			s.Expire()
+		}
+		s.Begin("same", time.Hour)
+		s.Fail()
+		if wait := s.Result(0).RequeueAfter; wait != time.Second {
+			t.Errorf("it waits %v", wait)
+		}
+	})
+}
