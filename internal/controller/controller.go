@@ -192,7 +192,7 @@ func register(ctx context.Context, m manager.Manager, options Options) error {
 			return err
 		}
 	}
-	return errors.Join(apps.Register(ctx, m), pulls.Register(m), repositories.Register(ctx, m), installs.Register(ctx, m))
+	return errors.Join(apps.Register(ctx, m), pulls.Register(ctx, m), repositories.Register(ctx, m), installs.Register(ctx, m))
 }
 
 func addProbes(m manager.Manager, runner worker.Runner) error {

@@ -124,8 +124,8 @@ func TestPullRequestsOnARealGiteaGetPreviews(t *testing.T) {
 
 	// A token that stops working removes no preview, and is not shown.
 	f.apply(secret("forge", "token", "marker4711"))
-	f.post(http.Header{"X-Gitlab-Token": {"between-us"}}, nil, http.StatusAccepted)
 	status := f.awaitInstall("shop", kappctrl.SlotsReady, "the server answers 401").Status
+	f.post(http.Header{"X-Gitlab-Token": {"between-us"}}, nil, http.StatusAccepted)
 	if seen := toJSON(status) + f.events(f.namespace) + f.controller.Log(); len(status.Slots) != 5 || strings.Contains(seen, "marker4711") || strings.Contains(seen, forge.Token) {
 		t.Errorf("a preview has gone, or a token shows:\n%s", seen)
 	}

@@ -16,7 +16,10 @@ import (
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/controller/schedule"
+	"berth.dev/berth/internal/controller/watch"
+	"berth.dev/berth/internal/packaging/references"
 	"berth.dev/berth/internal/slots"
+	"berth.dev/berth/internal/slots/forge"
 )
 
 // concurrency is high because a reconcile mostly waits for a forge, and one that hangs must not hold up the rest.
@@ -24,8 +27,8 @@ const concurrency = 256
 
 type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
-// Register adds the reconciler to m. Any change of an App with previews wakes it, since it reports their status.
-func (r *Reconciler) Register(m manager.Manager) error {
+// Register adds the reconciler to m. Any change of an App with previews wakes it, since it reports their status. So does a change of its token.
+func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 	var requests atomic.Pointer[queue]
 	r.wake = func(app types.NamespacedName) {
 		if q := requests.Load(); q != nil {
@@ -34,15 +37,35 @@ func (r *Reconciler) Register(m manager.Manager) error {
 	}
 	concerned := predicate.NewPredicateFuncs(hasPreviews)
 	concerned.UpdateFunc = func(e event.UpdateEvent) bool { return hasPreviews(e.ObjectOld) || hasPreviews(e.ObjectNew) }
-	return builder.ControllerManagedBy(m).
+	b := builder.ControllerManagedBy(m).
 		Named("previews").
 		For(&kappctrl.App{}, builder.WithPredicates(concerned)).
 		WatchesRawSource(source.Func(func(_ context.Context, q queue) error {
 			requests.Store(&q)
 			return nil
 		})).
-		WithOptions(schedule.Options("App", concurrency)).
-		Complete(schedule.IgnoreConflicts(r))
+		WithOptions(schedule.Options("App", concurrency))
+	tokens := watch.Inputs[*kappctrl.App]{
+		Object: &kappctrl.App{},
+		List:   &kappctrl.AppList{},
+		Kinds:  []references.Kind{references.Secret},
+		Of:     tokenOf,
+		Reader: "previews",
+	}
+	if err := tokens.Watch(ctx, m, b); err != nil {
+		return err
+	}
+	return b.Complete(schedule.IgnoreConflicts(r))
+}
+
+func tokenOf(app *kappctrl.App) []references.Key {
+	if app.Spec.Previews == nil {
+		return nil
+	}
+	if _, repository := forge.Repository(app.Spec.Previews); repository != nil && repository.SecretRef != nil {
+		return []references.Key{{Kind: references.Secret, Name: repository.SecretRef.Name}}
+	}
+	return nil
 }
 
 func hasPreviews(object client.Object) bool {

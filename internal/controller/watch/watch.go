@@ -51,12 +51,14 @@ type Inputs[T client.Object] struct {
 	Kinds  []references.Kind
 	// Of returns what a resource reads, all in its own namespace.
 	Of func(T) []references.Key
+	// Reader tells apart two reconcilers that watch the inputs of one kind. One may leave it empty.
+	Reader string
 }
 
 // Watch wakes a resource when one of its inputs changes. An index finds it, so
 // the cost does not grow with the number of resources.
 func (in Inputs[T]) Watch(ctx context.Context, m manager.Manager, b *builder.Builder) error {
-	const index = "inputs"
+	index := "inputs/" + in.Reader
 	entry := func(kind references.Kind, name string) string { return string(kind) + "/" + name }
 	for _, kind := range in.Kinds {
 		b.WatchesMetadata(environment.Metadata(kind), handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, input client.Object) []reconcile.Request {
