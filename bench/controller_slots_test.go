@@ -31,7 +31,7 @@ func BenchmarkControllerSlots(b *testing.B) {
 			for _, request := range recorded() {
 				switch ref := request.ObjectRef; {
 				case request.User.Username != controllertest.User || !request.Writes():
-				case ref.Resource == "events" || ref.Subresource == "status" || ref.Name == "slots.berth":
+				case ref.Resource == "events" || ref.Subresource == "status" || strings.HasPrefix(ref.Name, "slots.berth"):
 				case strings.HasPrefix(ref.Name, workloadAppName(1)+"-"):
 					own++
 				default:
