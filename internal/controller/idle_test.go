@@ -33,6 +33,17 @@ func (n *tenant) awaitRest() {
 	n.awaitMetric(`controller_runtime_active_workers{controller="app"}`, 0)
 }
 
+// deployAndStop has a controller bring the App "shop" to each value in turn, and then stop.
+func (n *tenant) deployAndStop(values ...string) {
+	n.Helper()
+	controller := n.start()
+	for _, value := range values {
+		n.apply(app("shop", configMap("settings", value)))
+		n.awaitApp("shop", kappctrl.Ready)
+	}
+	controller.Stop()
+}
+
 func TestAnIdleSyncMakesNoRequestAndAKickStillAnswers(t *testing.T) {
 	n := exclusive(t)
 	n.start()
@@ -57,10 +68,7 @@ func TestAnIdleSyncMakesNoRequestAndAKickStillAnswers(t *testing.T) {
 
 func TestARestartFetchesRendersAndWritesNothing(t *testing.T) {
 	n := exclusive(t)
-	first := n.start()
-	n.apply(app("shop", configMap("settings", "one")))
-	n.awaitApp("shop", kappctrl.Ready)
-	first.Stop()
+	n.deployAndStop("one")
 
 	requests := n.recordRequests()
 	n.start()
@@ -77,12 +85,7 @@ func TestARestartFetchesRendersAndWritesNothing(t *testing.T) {
 
 func TestARestartPrunesAHistoryThatIsTooLong(t *testing.T) {
 	n := exclusive(t)
-	first := n.start()
-	for _, value := range []string{"one", "two", "three"} {
-		n.apply(app("shop", configMap("settings", value)))
-		n.awaitApp("shop", kappctrl.Ready)
-	}
-	first.Stop()
+	n.deployAndStop("one", "two", "three")
 	n.patch("shop", &kappctrl.App{}, `{"spec":{"revisionHistoryLimit":2}}`)
 
 	n.start()
@@ -91,10 +94,7 @@ func TestARestartPrunesAHistoryThatIsTooLong(t *testing.T) {
 
 func TestARestartFindsARevisionThatTheStatusDoesNotTellOf(t *testing.T) {
 	n := exclusive(t)
-	first := n.start()
-	n.apply(app("shop", configMap("settings", "one")))
-	n.awaitApp("shop", kappctrl.Ready)
-	first.Stop()
+	n.deployAndStop("one")
 	for _, value := range []string{"two", "one"} {
 		n.mustBerth(app("shop", configMap("settings", value)), "apply", "-f", "-", "--yes")
 	}

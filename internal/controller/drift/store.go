@@ -11,7 +11,7 @@ import (
 
 var _ cache.ReflectorStore = (*kind)(nil)
 
-func sightingOf(item any) (types.NamespacedName, *inventory.Observation) {
+func observationOf(item any) (types.NamespacedName, *inventory.Observation) {
 	object := item.(metav1.Object)
 	name := types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
 	return name, inventory.Observe(object)
@@ -21,7 +21,7 @@ func sightingOf(item any) (types.NamespacedName, *inventory.Observation) {
 func (k *kind) Add(item any) error { return k.Update(item) }
 
 func (k *kind) Update(item any) error {
-	name, seen := sightingOf(item)
+	name, seen := observationOf(item)
 	k.update(func() {
 		before := k.live[name]
 		k.live[name] = seen
@@ -34,7 +34,7 @@ func (k *kind) Update(item any) error {
 }
 
 func (k *kind) Delete(item any) error {
-	name, _ := sightingOf(item)
+	name, _ := observationOf(item)
 	k.update(func() {
 		before := k.live[name]
 		delete(k.live, name)
@@ -49,7 +49,7 @@ func (k *kind) Delete(item any) error {
 func (k *kind) Replace(items []any, _ string) error {
 	live := make(map[types.NamespacedName]*inventory.Observation, len(items))
 	for _, item := range items {
-		name, seen := sightingOf(item)
+		name, seen := observationOf(item)
 		live[name] = seen
 	}
 	k.update(func() {

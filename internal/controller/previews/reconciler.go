@@ -122,8 +122,8 @@ func (r *Reconciler) recall(app *kappctrl.App) *memory {
 // connect makes a new client, and a listing due, whenever the settings or the token change.
 func (r *Reconciler) connect(ctx context.Context, app *kappctrl.App, m *memory) error {
 	token := ""
-	if _, repository := forge.Repository(app.Spec.Previews); repository != nil && repository.SecretRef != nil {
-		value, err := r.secret(ctx, app.Namespace, *repository.SecretRef, "token")
+	if ref := tokenRef(app); ref != nil {
+		value, err := r.secret(ctx, app.Namespace, *ref, "token")
 		if err != nil {
 			return err
 		}
@@ -147,6 +147,17 @@ func (r *Reconciler) connect(ctx context.Context, app *kappctrl.App, m *memory) 
 	m.nextListing = time.Time{}
 	m.reported = map[int64]progress{}
 	m.reportWarning = ""
+	return nil
+}
+
+// tokenRef returns where an App's token for its forge is, or nil if it names none.
+func tokenRef(app *kappctrl.App) *kappctrl.KeyRef {
+	if app.Spec.Previews == nil {
+		return nil
+	}
+	if _, repository := forge.Repository(app.Spec.Previews); repository != nil {
+		return repository.SecretRef
+	}
 	return nil
 }
 

@@ -19,7 +19,6 @@ import (
 	"berth.dev/berth/internal/controller/watch"
 	"berth.dev/berth/internal/packaging/references"
 	"berth.dev/berth/internal/slots"
-	"berth.dev/berth/internal/slots/forge"
 )
 
 // concurrency is high because a reconcile mostly waits for a forge, and one that hangs must not hold up the rest.
@@ -59,11 +58,8 @@ func (r *Reconciler) Register(ctx context.Context, m manager.Manager) error {
 }
 
 func tokenOf(app *kappctrl.App) []references.Key {
-	if app.Spec.Previews == nil {
-		return nil
-	}
-	if _, repository := forge.Repository(app.Spec.Previews); repository != nil && repository.SecretRef != nil {
-		return []references.Key{{Kind: references.Secret, Name: repository.SecretRef.Name}}
+	if ref := tokenRef(app); ref != nil {
+		return []references.Key{{Kind: references.Secret, Name: ref.Name}}
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/cluster/kube"
 	"berth.dev/berth/internal/packaging/deploy/helmrelease"
+	"berth.dev/berth/internal/packaging/deploy/hooks"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/deploy/revision"
 )
@@ -61,7 +62,7 @@ func (r *rollout) addIfLeftOver(ctx context.Context, takeover revision.Takeover,
 	}
 	ref = kube.RefOf(live)
 	hasApp := inventory.OwnerOf(live.GetLabels()) != inventory.Owner{}
-	if known[ref.ID()] || hasApp || keptByHelm(live) || !helmrelease.Marks(live, takeover.Namespace, takeover.Name) {
+	if known[ref.ID()] || hasApp || hooks.KeptByHelm(live) || !helmrelease.Marks(live, takeover.Namespace, takeover.Name) {
 		return nil
 	}
 	known[ref.ID()] = true

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy/hooks"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
@@ -112,7 +113,7 @@ func (r *rollout) mustOutliveNamespace(ctx context.Context, object *unstructured
 	switch {
 	case isChild || object.GetDeletionTimestamp() != nil:
 		return false, nil
-	case keptByHelm(object):
+	case hooks.KeptByHelm(object):
 		return true, nil
 	case r.goesWithApp(object):
 		return false, nil
@@ -166,7 +167,7 @@ func (r *rollout) goesAnyway(ctx context.Context, object *unstructured.Unstructu
 		return true, nil
 	}
 	if r.goesWithApp(object) {
-		return !keptByHelm(object) && !kapp.Orphans(object), nil
+		return !hooks.KeptByHelm(object) && !kapp.Orphans(object), nil
 	}
 	owners := object.GetOwnerReferences()
 	if len(owners) == 0 || depth == 0 {

@@ -14,6 +14,7 @@ import (
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
 	"berth.dev/berth/internal/base/manifest"
 	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy/hooks"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
@@ -164,7 +165,7 @@ func (r *rollout) fillEntry(obj *managedObject) error {
 	}
 	obj.Wait = policy.Wait
 	obj.Expires = expires(obj.rendered)
-	obj.Keep = obj.Keep || keptByHelm(obj.rendered)
+	obj.Keep = obj.Keep || hooks.KeptByHelm(obj.rendered)
 	obj.Mode = r.mode(obj)
 	return nil
 }

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy/hooks"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
 	"berth.dev/berth/internal/packaging/deploy/kapp"
 )
@@ -29,7 +28,7 @@ func (r *rollout) removalAction(ctx context.Context, obj *managedObject) (Action
 	if !ours || obj.live.GetNamespace() != obj.Namespace {
 		return None, nil
 	}
-	if obj.Keep || keptByHelm(obj.live) || kapp.Orphans(obj.live) {
+	if obj.Keep || hooks.KeptByHelm(obj.live) || kapp.Orphans(obj.live) {
 		return Orphan, nil
 	}
 	reason, err := r.whyInUse(ctx, obj)
@@ -41,12 +40,6 @@ func (r *rollout) removalAction(ctx context.Context, obj *managedObject) (Action
 		return Orphan, nil
 	}
 	return Delete, nil
-}
-
-// keptByHelm reports whether an object has Helm's annotation that asks for it never to be deleted.
-func keptByHelm(object *unstructured.Unstructured) bool {
-	policy := object.GetAnnotations()[inventory.ResourcePolicyAnnotation]
-	return strings.EqualFold(strings.TrimSpace(policy), "keep")
 }
 
 // remove deletes a departing object, or leaves it behind.

@@ -77,7 +77,7 @@ func (r *Runner) cleanUpStep(ctx context.Context, step *Step) error {
 	if step.Phase == Failed {
 		policy = release.HookFailed
 	}
-	if hook.deletedWhen(policy) && !isKept(hook.Object) {
+	if hook.deletedWhen(policy) && !KeptByHelm(hook.Object) {
 		_, err := r.Client.Delete(ctx, step.Ref, metav1.Preconditions{UID: &step.UID})
 		return err
 	}

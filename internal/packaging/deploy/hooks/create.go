@@ -93,11 +93,16 @@ func (r *Runner) create(ctx context.Context, step *Step, hook *Hook) (*unstructu
 
 // mayReplace reports whether a live object is deleted before its hook is created again.
 func mayReplace(hook *Hook, live *unstructured.Unstructured) bool {
-	return hook.deletedWhen(release.HookBeforeHookCreation) && !isKept(live)
+	return hook.deletedWhen(release.HookBeforeHookCreation) && !KeptByHelm(live)
 }
 
-func isKept(object *unstructured.Unstructured) bool {
-	return strings.EqualFold(strings.TrimSpace(object.GetAnnotations()["helm.sh/resource-policy"]), "keep")
+// ResourcePolicyAnnotation is Helm's, for hooks and other objects alike.
+const ResourcePolicyAnnotation = "helm.sh/resource-policy"
+
+// KeptByHelm reports whether an object has Helm's annotation that asks for it never to be deleted.
+func KeptByHelm(object *unstructured.Unstructured) bool {
+	policy := object.GetAnnotations()[ResourcePolicyAnnotation]
+	return strings.EqualFold(strings.TrimSpace(policy), "keep")
 }
 
 // deleteEarlier makes way for a hook. A Job or a Pod can run again in no other way, whatever its policy.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"berth.dev/berth/internal/packaging/cluster/kube"
+	"berth.dev/berth/internal/packaging/deploy/hooks"
 )
 
 // Observation is all that is needed of an object's metadata to tell drift.
@@ -26,11 +27,8 @@ type Observation struct {
 	MayAskToStay bool
 }
 
-// The annotations by which an object asks to stay when it leaves its App: Helm's, and kapp's.
-const (
-	ResourcePolicyAnnotation = "helm.sh/resource-policy"
-	DeleteStrategyAnnotation = "kapp.k14s.io/delete-strategy"
-)
+// DeleteStrategyAnnotation is kapp's way for an object to ask to stay when it leaves its App.
+const DeleteStrategyAnnotation = "kapp.k14s.io/delete-strategy"
 
 // Observe reads metadata that still has its managedFields.
 func Observe(object metav1.Object) *Observation {
@@ -49,7 +47,7 @@ func Observe(object metav1.Object) *Observation {
 		ResourceVersion: object.GetResourceVersion(),
 		Fields:          Digest(string(object.GetUID()), owner.String(), deleted, managed),
 		Owner:           owner,
-		MayAskToStay:    annotations[ResourcePolicyAnnotation] != "" || annotations[DeleteStrategyAnnotation] != "",
+		MayAskToStay:    annotations[hooks.ResourcePolicyAnnotation] != "" || annotations[DeleteStrategyAnnotation] != "",
 	}
 }
 
