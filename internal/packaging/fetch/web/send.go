@@ -55,10 +55,15 @@ func (t *Transport) sendInTurn(request *http.Request) (*http.Response, error) {
 		watchdog.Reset(stall)
 		Count(ctx, bytes)
 	})
-	if err != nil && ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+	if ctx.Err() == nil {
+		return response, err
 	}
-	return response, err
+	// A server that sees us hang up may end its answer as if it were whole,
+	// and net/http can still deliver that end.
+	if err == nil {
+		_ = response.Body.Close()
+	}
+	return nil, context.Cause(ctx)
 }
 
 // send reads the whole response. attempt ends the connection; the body lives on with the request's own context.
