@@ -54,6 +54,18 @@ func TestAnAppWithNoWorkingIdentityFailsAndCanBeDeleted(t *testing.T) {
 	n.awaitValue("c", "one")
 }
 
+func TestAnAppThatKappDeployedWaitsForAnIdentityToDeleteItsObjects(t *testing.T) {
+	n := shared(t)
+	records := map[string]string{"recent": "recent.app", "old": "old-ctrl"}
+	for name, record := range records {
+		n.apply(`{apiVersion: v1, kind: ConfigMap, metadata: {name: `+record+`, labels: {kapp.k14s.io/is-app: ""}}}`,
+			app(name, configMap(name, "one"), `serviceAccountName: ""`))
+		n.awaitApp(name, kappctrl.ReconcileFailed, "set spec.serviceAccountName")
+		n.delete(name, &kappctrl.App{})
+		n.awaitApp(name, kappctrl.DeleteFailed, "set spec.serviceAccountName", "spec.noopDelete")
+	}
+}
+
 func TestADeletionThatIsForbiddenSaysHowToGetOut(t *testing.T) {
 	n := shared(t)
 	n.apply(limitedAccount("configmaps, secrets"), app("shop", secret("token", "key", "one"), "serviceAccountName: limited"))

@@ -19,6 +19,7 @@ import (
 	"berth.dev/berth/internal/packaging/cluster"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
+	"berth.dev/berth/internal/packaging/deploy/kapp"
 	"berth.dev/berth/internal/packaging/pipeline"
 )
 
@@ -145,8 +146,11 @@ func (s *appSync) neverDeployed(ctx context.Context) bool {
 	if statusHasObjects || len(s.knownEntries()) > 0 {
 		return false
 	}
-	// These are berth's record and kapp's.
-	for _, record := range []string{inventory.Name(s.app.Name), s.app.Name + ".app"} {
+	records := []string{inventory.Name(s.app.Name)}
+	for _, ref := range kapp.RecordRefs(s.app.Namespace, s.app.Name) {
+		records = append(records, ref.Name)
+	}
+	for _, record := range records {
 		version, err := s.storedVersion(ctx, record)
 		if err != nil || version != "" {
 			return false
