@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // RevisionAnnotation orders different Packages, or PackageMetadata, of one name.
@@ -20,7 +21,8 @@ const RevisionAnnotation = "packaging.carvel.dev/revision"
 // *PackageMetadata of the same name from elsewhere. Identical ones coexist, so
 // existing stays. Otherwise the higher revision wins, and a tie is an error.
 func Supersedes(offered, existing metav1.Object) (bool, error) {
-	if Identical(offered, existing) {
+	differing := differingFields(offered, existing)
+	if len(differing) == 0 {
 		return false, nil
 	}
 	theirs, theirErr := revisionOf(existing)
@@ -34,16 +36,34 @@ func Supersedes(offered, existing metav1.Object) (bool, error) {
 		if repository := existing.GetAnnotations()[RepositoryAnnotation]; repository != "" {
 			where += " from PackageRepository " + repository
 		}
-		return false, fmt.Errorf("it differs from %s; remove one, or give one a higher %s annotation", where, RevisionAnnotation)
+		return false, fmt.Errorf("it differs from %s in %s; remove one, or give one a higher %s annotation",
+			where, strings.Join(differing, ", "), RevisionAnnotation)
 	}
 	return order > 0, nil
 }
 
 // Identical compares two Packages, or two PackageMetadata, by what their authors wrote.
 func Identical(a, b metav1.Object) bool {
-	return maps.Equal(authored(a.GetLabels()), authored(b.GetLabels())) &&
-		maps.Equal(authored(a.GetAnnotations()), authored(b.GetAnnotations())) &&
-		reflect.DeepEqual(specOf(a), specOf(b))
+	return len(differingFields(a, b)) == 0
+}
+
+// differingFields names the fields in which two Packages, or two PackageMetadata, differ. It gives none of their values.
+func differingFields(a, b metav1.Object) []string {
+	var fields []string
+	if !maps.Equal(authored(a.GetLabels()), authored(b.GetLabels())) {
+		fields = append(fields, "metadata.labels")
+	}
+	if !maps.Equal(authored(a.GetAnnotations()), authored(b.GetAnnotations())) {
+		fields = append(fields, "metadata.annotations")
+	}
+	specA := specOf(a)
+	specB := specOf(b)
+	for _, name := range sets.List(sets.KeySet(specA).Union(sets.KeySet(specB))) {
+		if !reflect.DeepEqual(specA[name], specB[name]) {
+			fields = append(fields, "spec."+name)
+		}
+	}
+	return fields
 }
 
 func authored(entries map[string]string) map[string]string {
@@ -56,8 +76,8 @@ func authored(entries map[string]string) map[string]string {
 }
 
 // specOf goes through JSON because a schema is raw text, whose key order an API server does not keep.
-func specOf(object metav1.Object) any {
-	var parsed struct{ Spec any }
+func specOf(object metav1.Object) map[string]any {
+	var parsed struct{ Spec map[string]any }
 	text, _ := json.Marshal(object)
 	_ = json.Unmarshal(text, &parsed)
 	return parsed.Spec

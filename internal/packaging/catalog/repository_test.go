@@ -115,6 +115,21 @@ func TestTheHigherRevisionSupersedes(t *testing.T) {
 	}
 }
 
+func TestATieNamesTheFieldsThatDiffer(t *testing.T) {
+	plain := &datapackaging.Package{}
+	plain.Spec.Version = "1.0.0"
+	edited := plain.DeepCopy()
+	edited.Labels = map[string]string{"tier": "gold"}
+	edited.Spec.ReleaseNotes = "other"
+	const want = "in metadata.labels, spec.releaseNotes;"
+	for _, pair := range [][2]*datapackaging.Package{{plain, edited}, {edited, plain}} {
+		_, err := catalog.Supersedes(pair[0], pair[1])
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestObjectNamesAreValidAndDistinct(t *testing.T) {
 	random, originals := rand.New(rand.NewPCG(3, 4)), map[string]string{}
 	pieces := []string{"a", "A", "1", ".", "-", "+", "_", "é", strings.Repeat("long", 30)}
