@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"berth.dev/berth/internal/base/bounded"
 	"berth.dev/berth/internal/base/yamldoc"
 	"berth.dev/berth/internal/cli/local"
 	"berth.dev/berth/internal/packaging/fetch"
@@ -65,9 +66,13 @@ func (f *remoteFlags) open(streams Streams) (*local.Remote, error) {
 	return local.NewRemote(options)
 }
 
+// maxTrustFileSize bounds a file of certificates, a signature policy or a signing key.
+// A system's whole bundle of CAs has about 0.2 MiB.
+const maxTrustFileSize = 16 << 20
+
 // readCertificates returns a PEM file with a line end after it, so that another may follow.
 func readCertificates(name string) ([]byte, error) {
-	text, err := os.ReadFile(name)
+	text, err := bounded.ReadFile(name, maxTrustFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +84,7 @@ func readCertificates(name string) ([]byte, error) {
 }
 
 func readSignaturePolicy(name string) (*signature.Policy, error) {
-	text, err := os.ReadFile(name)
+	text, err := bounded.ReadFile(name, maxTrustFileSize)
 	if err != nil {
 		return nil, err
 	}

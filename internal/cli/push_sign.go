@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"berth.dev/berth/internal/base/bounded"
 	"berth.dev/berth/internal/packaging/fetch/signature"
 )
 
@@ -44,7 +45,7 @@ func readKeyText(place string) ([]byte, error) {
 	case strings.Contains(place, "://"):
 		return nil, errors.New("only a file or env://NAME can hold the key; for a key service, push and then run `cosign sign`")
 	}
-	return os.ReadFile(place)
+	return bounded.ReadFile(place, maxTrustFileSize)
 }
 
 // readKeyPassword asks only at a terminal. Elsewhere no variable means the empty password.

@@ -2,6 +2,7 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"berth.dev/berth/internal/base/bounded"
 	"berth.dev/berth/internal/base/yamldoc"
 )
 
@@ -87,8 +89,8 @@ func (r *reader) stream(name string, from io.Reader, inFolder bool) error {
 
 // ReadBounded reads a file of YAML, and stops at the limit on its size.
 func ReadBounded(from io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(from, yamldoc.MaxSize+1))
-	if len(data) > yamldoc.MaxSize {
+	data, err := bounded.Read(from, yamldoc.MaxSize)
+	if errors.Is(err, bounded.ErrTooLarge) {
 		return nil, yamldoc.ErrTooLarge
 	}
 	return data, err

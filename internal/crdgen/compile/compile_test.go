@@ -44,6 +44,7 @@ func TestFaultsSayWhereAndHowToFix(t *testing.T) {
 		"new.proto":      "// New.\nedition = \"2024\";\nexport message A {}",
 		"uses.proto":     proto3 + `import "new.proto";`,
 		"dir/lost.proto": proto3,
+		"huge.proto":     proto3 + strings.Repeat(" ", maxFileSize),
 	})
 	for path, want := range map[string]string{
 		"syntax.proto": "syntax.proto:2:23: syntax error",
@@ -51,6 +52,7 @@ func TestFaultsSayWhereAndHowToFix(t *testing.T) {
 		"lost.proto":   "lost.proto:2:8: far/away.proto is not in .; pass the folder that holds it with -I",
 		"new.proto":    "new.proto:2:1: berth crd reads editions up to 2023; for edition 2024, run protoc",
 		"uses.proto":   "for edition 2024, run protoc",
+		"huge.proto":   "huge.proto: larger than the limit of 16 MiB",
 		"absent.proto": "no such file",
 		"dir":          "dir is a folder",
 	} {

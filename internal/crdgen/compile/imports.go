@@ -15,10 +15,14 @@ import (
 	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
+	"berth.dev/berth/internal/base/bounded"
 	"berth.dev/berth/internal/base/yamldoc"
 	_ "berth.dev/berth/internal/crdgen/annotation" // Registers the built-in files.
 	"berth.dev/berth/internal/crdgen/diag"
 )
+
+// maxFileSize bounds one proto file. Kubernetes' core/v1, among the largest, has about 0.3 MiB.
+const maxFileSize = 16 << 20
 
 // builtIn are the files that need no import path. A copy on the path wins.
 var builtIn = []string{
@@ -50,7 +54,7 @@ func (f folders) FindFileByPath(name string) (protocompile.SearchResult, error) 
 	if path == "" {
 		return f.findBuiltIn(name)
 	}
-	data, err := os.ReadFile(path)
+	data, err := bounded.ReadFile(path, maxFileSize)
 	if err != nil {
 		return protocompile.SearchResult{}, err
 	}

@@ -16,17 +16,21 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/pluginpb"
 
+	"berth.dev/berth/internal/base/bounded"
 	"berth.dev/berth/internal/crdgen"
 	"berth.dev/berth/internal/crdgen/diag"
 	"berth.dev/berth/internal/crdgen/gotypes"
 )
 
+// maxRequestSize bounds the descriptors of all the files of one run, with their imports and comments.
+const maxRequestSize = 256 << 20
+
 // Serve answers one request. Faults in the user's files go into the response,
 // so an error means that the exchange itself failed.
 func Serve(in io.Reader, out, warnings io.Writer) error {
-	wire, err := io.ReadAll(in)
+	wire, err := bounded.Read(in, maxRequestSize)
 	if err != nil {
-		return err
+		return fmt.Errorf("reading the request on standard input: %w", err)
 	}
 	request := &pluginpb.CodeGeneratorRequest{}
 	// Extensions stay unparsed until package annotation reads them.
