@@ -1,7 +1,7 @@
 package helm
 
 import (
-	"bytes"
+	"io"
 	"log"
 	"regexp"
 	"slices"
@@ -11,31 +11,46 @@ import (
 
 var (
 	logLock sync.Mutex
+	// logPlace is the FILE:LINE of an entry. One that was begun before the capture has none.
+	logPlace = regexp.MustCompile(`^.*?\.go:\d+: `)
 	// Helm ends some lines with the whole value that it ignored.
 	logNoise = regexp.MustCompile(`(?s)^(?:WARN |[wW]arning: )| \(.*`)
 )
 
-// captureLog returns what Helm logs while work runs. Helm writes to the
+// captureLog returns what Helm logs while work merges values. Helm writes to the
 // process's logger, where a Secret's value would be seen unmasked.
 func captureLog(work func()) []string {
 	logLock.Lock()
 	defer logLock.Unlock()
 	defer log.SetOutput(log.Writer())
 	defer log.SetFlags(log.Flags())
-	var captured entries
-	log.SetOutput(&captured)
-	log.SetFlags(0)
+	captured := &mergeLog{others: log.Writer()}
+	log.SetOutput(captured)
+	log.SetFlags(log.Llongfile)
 	work()
-	return captured
+	return captured.notes
 }
 
-// entries relies on the logger making one write for each entry.
-type entries []string
+// mergeLog keeps the entries of a merge of values. Other steps run meanwhile,
+// and what they log must not become this chart's warning.
+type mergeLog struct {
+	notes  []string
+	others io.Writer
+}
 
-func (e *entries) Write(entry []byte) (int, error) {
-	text := "Helm says: " + strings.TrimSpace(logNoise.ReplaceAllString(string(bytes.TrimSpace(entry)), ""))
-	if !slices.Contains(*e, text) {
-		*e = append(*e, text)
+// Write relies on the logger making one write for each entry.
+func (m *mergeLog) Write(entry []byte) (int, error) {
+	place := string(logPlace.Find(entry))
+	message := string(entry[len(place):])
+	// Charts are loaded outside the lock, so what the loader says is about another.
+	isMerge := strings.Contains(place, "helm.sh/helm/") && !strings.Contains(place, "/loader/")
+	if !isMerge {
+		_, err := io.WriteString(m.others, message)
+		return len(entry), err
+	}
+	note := "Helm says: " + strings.TrimSpace(logNoise.ReplaceAllString(message, ""))
+	if !slices.Contains(m.notes, note) {
+		m.notes = append(m.notes, note)
 	}
 	return len(entry), nil
 }
