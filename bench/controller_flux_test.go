@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -127,10 +126,7 @@ func serveWorkloadChart(b *testing.B) string {
 // startFlux gives helm-controller as many reconcilers as berth has.
 func (r *controllerRig) startFlux() []int {
 	const concurrency = 20
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	r.must(err)
-	storage := listener.Addr().String()
-	r.must(listener.Close())
+	storage := testbed.Address(r).String()
 	dir := r.TempDir()
 	env := []string{"HOME=" + dir, "KUBECONFIG=" + r.peerKubeconfig()}
 	return []int{

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	kappctrl "berth.dev/berth/api/kappctrl/v1alpha1"
+	"berth.dev/berth/internal/testbed"
 	"berth.dev/berth/internal/testbed/giteaserver"
 )
 
@@ -29,7 +30,7 @@ func (f forgeTest) manifest() string {
 
 func newForgeTest(t *testing.T) forgeTest {
 	f := forgeTest{tenant: exclusive(t), forge: giteaserver.Start(t)}
-	address := fmt.Sprint("127.0.0.1:", giteaserver.FreePort(t))
+	address := testbed.Address(t).String()
 	f.hook = "http://" + address + "/hooks/" + f.namespace + "/shop"
 	f.start("--webhook-bind-address", address)
 	f.apply(slotted(), secret("forge", "token", f.forge.Token+"\n"), secret("hook", "secret", "between-us"), f.manifest())

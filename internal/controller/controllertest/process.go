@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -81,8 +80,13 @@ func StartProgram(t testing.TB, program string, kubeconfig []byte, flags ...stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Process{Dir: dir, exited: make(chan struct{})}
-	findPorts(t, &p.metrics, &p.probes, &p.profile)
+	p := &Process{
+		Dir:     dir,
+		metrics: testbed.Address(t).String(),
+		probes:  testbed.Address(t).String(),
+		profile: testbed.Address(t).String(),
+		exited:  make(chan struct{}),
+	}
 	p.cmd = exec.Command(program, append([]string{
 		"controller", "run", "--kubeconfig", filepath.Join(dir, "kubeconfig"), "--cache-dir", filepath.Join(dir, "cache"),
 		"--metrics-bind-address", p.metrics, "--health-probe-bind-address", p.probes, "--pprof-bind-address", p.profile,
@@ -96,19 +100,6 @@ func StartProgram(t testing.TB, program string, kubeconfig []byte, flags ...stri
 		close(p.exited)
 	}()
 	return p
-}
-
-// findPorts holds each port until it has them all, so that they differ.
-func findPorts(t testing.TB, addresses ...*string) {
-	t.Helper()
-	for _, address := range addresses {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer listener.Close()
-		*address = listener.Addr().String()
-	}
 }
 
 // Stop asks the controller to end, and returns its exit code.

@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -29,6 +31,8 @@ type Cluster struct {
 	dir     string
 	plane   *envtest.ControlPlane
 	manager *exec.Cmd
+	// log takes what etcd and the API server print.
+	log *os.File
 }
 
 var shared struct {
@@ -116,6 +120,15 @@ func (c *Cluster) startPlane() error {
 		// A folder of our own keeps the certificates across a restart.
 		APIServer: &envtest.APIServer{Path: server, CertDir: c.dir, StartTimeout: startTimeout, StopTimeout: stopTimeout},
 	}
+	if err := c.reserveAddresses(); err != nil {
+		return err
+	}
+	c.log, err = os.Create(filepath.Join(c.dir, "servers.log"))
+	if err != nil {
+		return err
+	}
+	c.plane.Etcd.Err = c.log
+	c.plane.APIServer.Err = c.log
 	c.plane.APIServer.Configure().
 		Set("service-cluster-ip-range", "10.96.0.0/16").
 		// Webhooks then go to endpoints, of which there are none, and not to a Service's address.
@@ -126,7 +139,32 @@ func (c *Cluster) startPlane() error {
 		Set("audit-policy-file", policy).
 		Set("audit-log-path", c.auditLog()).
 		Set("audit-log-maxsize", "2000")
-	return c.plane.Start()
+	return c.withLog(c.plane.Start())
+}
+
+// withLog adds the servers' last words to an error, since envtest calls every failure to start a timeout.
+func (c *Cluster) withLog(err error) error {
+	if err == nil {
+		return nil
+	}
+	const longest = 2000
+	text, _ := os.ReadFile(c.log.Name())
+	return fmt.Errorf("%w\n%s", err, text[max(0, len(text)-longest):])
+}
+
+// reserveAddresses replaces envtest's choice of ports, which another test's server may take first.
+func (c *Cluster) reserveAddresses() error {
+	etcd, etcdErr := testbed.ReserveAddress()
+	peers, peersErr := testbed.ReserveAddress()
+	server, serverErr := testbed.ReserveAddress()
+	if err := cmp.Or(etcdErr, peersErr, serverErr); err != nil {
+		return err
+	}
+	c.plane.Etcd.URL = &url.URL{Scheme: "http", Host: etcd.String()}
+	c.plane.Etcd.Configure().Set("listen-peer-urls", "http://"+peers.String())
+	c.plane.APIServer.SecureServing.Address = server.Addr().String()
+	c.plane.APIServer.SecureServing.Port = strconv.Itoa(int(server.Port()))
+	return nil
 }
 
 func (c *Cluster) addAdministrator() error {
@@ -157,7 +195,7 @@ func (c *Cluster) RestartAPIServer() error {
 	if err := c.plane.APIServer.Stop(); err != nil {
 		return err
 	}
-	return c.plane.APIServer.Start()
+	return c.withLog(c.plane.APIServer.Start())
 }
 
 // Stop ends the processes and removes their data.
@@ -169,6 +207,9 @@ func (c *Cluster) Stop() error {
 	var err error
 	if c.plane != nil {
 		err = c.plane.Stop()
+	}
+	if c.log != nil {
+		_ = c.log.Close()
 	}
 	return errors.Join(err, os.RemoveAll(c.dir))
 }

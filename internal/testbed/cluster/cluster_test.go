@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"net"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -17,5 +19,22 @@ func TestObjectsSurviveARestartAndRequestsAreLogged(t *testing.T) {
 	created := func(r Request) bool { return r.Writes() && r.ObjectRef.Name == "kept" }
 	if !slices.ContainsFunc(c.Requests(t), created) {
 		t.Error("the audit log lacks the create")
+	}
+}
+
+func TestAServerThatCannotStartSaysWhy(t *testing.T) {
+	c := New(t)
+	server := c.plane.APIServer
+	if err := server.Stop(); err != nil {
+		t.Fatal(err)
+	}
+	squatter, err := net.Listen("tcp", server.SecureServing.HostPort())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer squatter.Close()
+	err = c.RestartAPIServer()
+	if err == nil || !strings.Contains(err.Error(), "address already in use") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -4,7 +4,6 @@ package giteaserver
 import (
 	"encoding/base64"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -72,7 +71,7 @@ func Start(t testing.TB) *Server {
 	t.Helper()
 	program := testbed.Program(t, "gitea")
 	dir := t.TempDir()
-	port := FreePort(t)
+	port := testbed.Address(t).Port()
 	s := &Server{URL: fmt.Sprint("http://127.0.0.1:", port), t: t}
 	config := filepath.Join(dir, "app.ini")
 	s.Must(os.WriteFile(config, fmt.Appendf(nil, configuration, port, s.URL), 0o600))
@@ -99,17 +98,6 @@ func Start(t testing.TB) *Server {
 	_, _, err = s.CreateRepo(gitea.CreateRepoOption{Name: Name, AutoInit: true, Readme: "Default", DefaultBranch: "main"})
 	s.Must(err)
 	return s
-}
-
-// FreePort returns a port of loopback that nothing listens on.
-func FreePort(t testing.TB) int {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
 }
 
 func (s *Server) awaitStart() {
