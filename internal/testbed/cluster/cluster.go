@@ -162,8 +162,8 @@ func (c *Cluster) reserveAddresses() error {
 	}
 	c.plane.Etcd.URL = &url.URL{Scheme: "http", Host: etcd.String()}
 	c.plane.Etcd.Configure().Set("listen-peer-urls", "http://"+peers.String())
-	c.plane.APIServer.SecureServing.Address = server.Addr().String()
-	c.plane.APIServer.SecureServing.Port = strconv.Itoa(int(server.Port()))
+	c.plane.APIServer.Address = server.Addr().String()
+	c.plane.APIServer.Port = strconv.Itoa(int(server.Port()))
 	return nil
 }
 

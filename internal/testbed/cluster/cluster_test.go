@@ -28,7 +28,7 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 	if err := server.Stop(); err != nil {
 		t.Fatal(err)
 	}
-	squatter, err := net.Listen("tcp", server.SecureServing.HostPort())
+	squatter, err := net.Listen("tcp", server.HostPort())
 	if err != nil {
 		t.Fatal(err)
 	}
