@@ -112,7 +112,7 @@ func (s *appSync) deployedIsCurrent(ctx context.Context, due bool) bool {
 	if s.target.Remote {
 		return !due
 	}
-	stored, err := s.storedVersion(ctx, inventory.Name(s.app.Name))
+	stored, err := s.storedInventoryVersion(ctx)
 	if err != nil {
 		return false
 	}
@@ -124,8 +124,9 @@ func (s *appSync) deployedIsCurrent(ctx context.Context, due bool) bool {
 	return err == nil && order <= 0
 }
 
-func (s *appSync) storedVersion(ctx context.Context, configMap string) (string, error) {
-	return s.Environment.Version(ctx, string(references.ConfigMap), types.NamespacedName{Namespace: s.app.Namespace, Name: configMap})
+func (s *appSync) storedInventoryVersion(ctx context.Context) (string, error) {
+	name := types.NamespacedName{Namespace: s.app.Namespace, Name: inventory.Name(s.app.Name)}
+	return s.Environment.Version(ctx, string(references.ConfigMap), name)
 }
 
 // track remembers an inventory, and watches its objects.

@@ -19,7 +19,6 @@ import (
 	"berth.dev/berth/internal/packaging/cluster"
 	"berth.dev/berth/internal/packaging/deploy"
 	"berth.dev/berth/internal/packaging/deploy/inventory"
-	"berth.dev/berth/internal/packaging/deploy/kapp"
 	"berth.dev/berth/internal/packaging/pipeline"
 )
 
@@ -146,17 +145,8 @@ func (s *appSync) neverDeployed(ctx context.Context) bool {
 	if statusHasObjects || len(s.knownEntries()) > 0 {
 		return false
 	}
-	records := []string{inventory.Name(s.app.Name)}
-	for _, ref := range kapp.RecordRefs(s.app.Namespace, s.app.Name) {
-		records = append(records, ref.Name)
-	}
-	for _, record := range records {
-		version, err := s.storedVersion(ctx, record)
-		if err != nil || version != "" {
-			return false
-		}
-	}
-	return true
+	unconnected := deploy.App{Namespace: s.app.Namespace, Name: s.app.Name, Absent: s.Environment.Absent}
+	return unconnected.KnownToHaveNoRecord(ctx)
 }
 
 func (m *memory) knownEntries() []inventory.Entry {

@@ -14,7 +14,7 @@ import (
 // Inventory returns the App's stored inventory, or else one of what kapp deployed for it, or else
 // an empty one. If the stored one was lost, edited or restored, it is rebuilt. It writes nothing.
 func (a App) Inventory(ctx context.Context) (*inventory.Inventory, error) {
-	if a.New && a.knownToHaveNoRecord(ctx) {
+	if a.New && a.KnownToHaveNoRecord(ctx) {
 		return &inventory.Inventory{Owner: a.owner()}, nil
 	}
 	inv, err := inventory.Load(ctx, a.Client, a.owner())

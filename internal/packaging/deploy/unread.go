@@ -24,8 +24,9 @@ func (a App) knownAbsent(ctx context.Context, ref kube.Ref) bool {
 	return a.Absent != nil && a.Absent(ctx, ref)
 }
 
-// knownToHaveNoRecord reports whether the cache has neither an inventory of the App nor a record of kapp's.
-func (a App) knownToHaveNoRecord(ctx context.Context) bool {
+// KnownToHaveNoRecord reports whether the cache has neither an inventory of the App nor a record of kapp's.
+// It needs only Namespace, Name and Absent.
+func (a App) KnownToHaveNoRecord(ctx context.Context) bool {
 	for _, ref := range append(kapp.RecordRefs(a.Namespace, a.Name), a.owner().Ref()) {
 		if !a.knownAbsent(ctx, ref) {
 			return false
